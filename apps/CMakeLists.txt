@@ -1,0 +1,3 @@
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+
+add_subdirectory(bench)

@@ -1,0 +1,5 @@
+// The whole core library.
+#pragma once
+
+#include <xorcube/cube.hpp>
+#include <xorcube/together.hpp>

@@ -1,0 +1,12 @@
+// Include before any Highway header: the instruction sets that kernels are compiled for.
+#pragma once
+
+// Without this, Highway 1.0.3 refuses -march=native on recent processors.
+#if defined(__AVX512VBMI2__) && !defined(HWY_WANT_AVX3_DL)
+#define HWY_WANT_AVX3_DL
+#endif
+
+// Processors that stop at SSSE3 take the portable target, which saves a fifth of the build.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS HWY_SSSE3
+#endif

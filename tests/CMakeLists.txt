@@ -1,0 +1,55 @@
+find_package(GTest REQUIRED CONFIG)
+find_package(rapidcheck REQUIRED)
+
+set(XORCUBE_TEST_RANKS 1 2 3 4 7 8 13 CACHE STRING "The rank counts at which parallel tests run")
+
+# Open MPI reads these; other libraries ignore them.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_settings INTERFACE GTest::gtest GTest::gmock rapidcheck)
+# Tests spend their time compiling, and the library that they call stays optimised.
+target_compile_options(test_settings INTERFACE -O1)
+
+add_library(parallel_test_main STATIC support/parallel_main.cpp)
+target_link_libraries(parallel_test_main PUBLIC test_settings xorcube_parallel)
+
+# Builds test_NAME from the given sources or patterns.
+function(xorcube_test_program name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# A GoogleTest program for the layers without MPI.
+function(xorcube_serial_test name)
+  xorcube_test_program(${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_settings GTest::gtest_main xorcube_serial)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# Runs a command under mpirun as the test NAME.
+function(xorcube_mpirun_test name ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${mpi_environment}")
+endfunction()
+
+# A GoogleTest program that runs under mpirun at every rank count.
+function(xorcube_parallel_test name)
+  xorcube_test_program(${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE parallel_test_main)
+  foreach(ranks IN LISTS XORCUBE_TEST_RANKS)
+    xorcube_mpirun_test(${name}.${ranks} ${ranks} $<TARGET_FILE:test_${name}>)
+  endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(file IN LISTS folders)
+  cmake_path(GET file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
