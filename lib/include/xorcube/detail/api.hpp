@@ -1,4 +1,4 @@
 #pragma once
 
 /// Marks what the shared libraries export; everything else is hidden.
-#define XORCUBE_API __attribute__((visibility("default")))
+#define XORCUBE_API [[gnu::visibility("default")]]
