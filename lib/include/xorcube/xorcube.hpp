@@ -2,4 +2,5 @@
 #pragma once
 
 #include <xorcube/cube.hpp>
+#include <xorcube/sort.hpp>
 #include <xorcube/together.hpp>
