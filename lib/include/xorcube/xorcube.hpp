@@ -2,5 +2,9 @@
 #pragma once
 
 #include <xorcube/cube.hpp>
+#include <xorcube/recurrence.hpp>
+#include <xorcube/reduce.hpp>
+#include <xorcube/scan.hpp>
+#include <xorcube/shift.hpp>
 #include <xorcube/sort.hpp>
 #include <xorcube/together.hpp>
