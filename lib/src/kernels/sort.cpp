@@ -1,0 +1,100 @@
+#include "kernels/sort.hpp"
+
+#include "kernels/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/sort.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/merge-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace xorcube::kernels::HWY_NAMESPACE {
+namespace {
+
+/// Calls `visit(tag, index)` for whole vectors, and then for single lanes.
+template <class T, class Visit>
+HWY_INLINE void for_each_vector(std::size_t count, Visit visit) {
+  const hn::ScalableTag<T> d;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) visit(d, i);
+  for (; i < count; ++i) visit(hn::CappedTag<T, 1>{}, i);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> broadcast(D d, std::uint64_t bits) {
+  return hn::Set(d, static_cast<hn::TFromD<D>>(bits));
+}
+
+/// Its own inverse, since `mask` spares the sign.
+template <class D>
+HWY_INLINE hn::Vec<D> fold_negative(D d, hn::Vec<D> v, std::uint64_t mask) {
+  const hn::RebindToSigned<D> signed_lanes;
+  const auto negative = hn::BitCast(d, hn::BroadcastSignBit(hn::BitCast(signed_lanes, v)));
+  return hn::Xor(v, hn::And(negative, broadcast(d, mask)));
+}
+
+template <class Bits>
+void encode(void* numbers, std::size_t count, KeyCode code) {
+  auto* bits = static_cast<Bits*>(numbers);
+  for_each_vector<Bits>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto folded = fold_negative(d, hn::LoadU(d, bits + i), code.fold);
+    const auto key = hn::Sub(hn::Xor(folded, broadcast(d, code.flip)), broadcast(d, code.shift));
+    hn::StoreU(key, d, bits + i);
+  });
+}
+
+template <class Bits>
+void decode(void* keys, std::size_t count, KeyCode code) {
+  auto* bits = static_cast<Bits*>(keys);
+  for_each_vector<Bits>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto key = hn::LoadU(d, bits + i);
+    const auto folded = hn::Xor(hn::Add(key, broadcast(d, code.shift)), broadcast(d, code.flip));
+    hn::StoreU(fold_negative(d, folded, code.fold), d, bits + i);
+  });
+}
+
+template <class Float>
+bool any_nan_or_negative_zero(const void* numbers, std::size_t count) {
+  using Bits = hwy::MakeSigned<Float>;
+  using Limits = std::numeric_limits<Bits>;
+  constexpr auto infinity = std::bit_cast<Bits>(std::numeric_limits<Float>::infinity());
+  const auto* bits = static_cast<const Bits*>(numbers);
+  bool found = false;
+  for_each_vector<Bits>(count, [&](auto d, std::size_t i) HWY_ATTR {
+    const auto v = hn::LoadU(d, bits + i);
+    const auto nan = hn::Gt(hn::And(v, hn::Set(d, Limits::max())), hn::Set(d, infinity));
+    found |= !hn::AllFalse(d, hn::Or(nan, hn::Eq(v, hn::Set(d, Limits::min()))));
+  });
+  return found;
+}
+
+template <class Key, class Bits = hwy::MakeUnsigned<Key>>
+constexpr SortKernels kernels_for(decltype(SortKernels::any_nan_or_negative_zero) survey) {
+  return {&encode<Bits>, &decode<Bits>, &merge<Key>, survey};
+}
+
+}  // namespace
+
+void fill_sort_table(SortTable& table) {
+  table = {kernels_for<std::int8_t>(nullptr), kernels_for<std::int16_t>(nullptr),
+           kernels_for<std::int32_t>(&any_nan_or_negative_zero<float>),
+           kernels_for<std::int64_t>(&any_nan_or_negative_zero<double>)};
+}
+
+}  // namespace xorcube::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace xorcube::kernels {
+
+HWY_EXPORT(fill_sort_table);
+
+SortTable resolve_sort_table() {
+  SortTable table;
+  HWY_DYNAMIC_DISPATCH(fill_sort_table)(table);
+  return table;
+}
+
+}  // namespace xorcube::kernels
+#endif

@@ -1,0 +1,34 @@
+// The vector kernels around a local sort: making keys, and merging them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+
+#include "kernels/sort_keys.hpp"
+
+namespace xorcube::kernels {
+
+/// The kernels for one width of number.
+struct SortKernels {
+  void (*encode)(void* numbers, std::size_t count, KeyCode code);
+  void (*decode)(void* keys, std::size_t count, KeyCode code);
+  /// Merges two sorted runs of keys. `b` may be the end of `out`; `a` lies outside it.
+  void (*merge)(void* out, const void* a, std::size_t a_count, const void* b, std::size_t b_count);
+  /// Whether any of these floating-point numbers is −0.0 or a NaN. Null for 1 and 2 bytes.
+  bool (*any_nan_or_negative_zero)(const void* numbers, std::size_t count);
+};
+
+/// For 1, 2, 4 and 8 bytes.
+using SortTable = std::array<SortKernels, 4>;
+
+/// The table for the best instruction set that Highway allows at this moment.
+SortTable resolve_sort_table();
+
+/// From the same, resolved once.
+inline const SortKernels& sort_kernels(std::size_t width) {
+  static const SortTable table = resolve_sort_table();
+  return table[std::countr_zero(width)];
+}
+
+}  // namespace xorcube::kernels
