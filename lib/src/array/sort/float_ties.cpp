@@ -1,0 +1,121 @@
+// The keys gather all zeros in one stretch of the result and all NaNs in another, but order them by
+// their bits. So both are noted beforehand, and written over those stretches afterwards.
+#include "array/sort/float_ties.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include <xorcube/together.hpp>
+
+#include "kernels/sort.hpp"
+
+namespace xorcube::sorting {
+namespace {
+
+/// Judges by bits, as the keys do: a processor may be set to take subnormal numbers for zeros.
+template <class Float>
+class Classified {
+  using Bits = std::conditional_t<sizeof(Float) == 4, std::int32_t, std::int64_t>;
+
+ public:
+  explicit Classified(const Float& x) : bits_{std::bit_cast<Bits>(x)} {}
+
+  bool negative() const { return bits_ < 0; }
+  bool zero() const { return magnitude() == 0; }
+  bool nan() const {
+    return magnitude() > std::bit_cast<Bits>(std::numeric_limits<Float>::infinity());
+  }
+
+ private:
+  Bits magnitude() const { return bits_ & std::numeric_limits<Bits>::max(); }
+
+  Bits bits_;
+};
+
+struct Census {
+  std::size_t before_zeros = 0;
+  std::size_t zeros = 0;
+  std::size_t nans = 0;
+};
+
+template <class Float>
+Census take_census(std::span<const Float> data, bool descending) {
+  Census census;
+  for (const Float& element : data) {
+    const Classified x{element};
+    census.before_zeros += (x.negative() != descending) & !x.zero() & !x.nan();
+    census.zeros += x.zero();
+    census.nans += x.nan();
+  }
+  return census;
+}
+
+/// Where the result holds each rank's zeros and NaNs.
+struct Stretches {
+  Layout zeros;
+  Layout nans;
+};
+
+Stretches find_stretches(Cube& cube, Census mine, std::size_t total) {
+  std::vector<Census> all(cube.size());
+  cube.allgather(std::span{&mine, 1}, all);
+
+  std::vector<std::size_t> zeros;
+  std::vector<std::size_t> nans;
+  std::size_t first_zero = 0;
+  std::size_t first_nan = total;
+  for (const Census& census : all) {
+    zeros.push_back(census.zeros);
+    nans.push_back(census.nans);
+    first_zero += census.before_zeros;
+    first_nan -= census.nans;
+  }
+  return {Layout{zeros, first_zero}, Layout{nans, first_nan}};
+}
+
+}  // namespace
+
+template <class Float>
+void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, bool descending) {
+  const bool ties_may_differ =
+      kernels::sort_kernels(sizeof(Float)).any_nan_or_negative_zero(data.data(), data.size());
+  if (!cube.allreduce(std::uint8_t{ties_may_differ}, std::bit_or{})) return job.sort();
+
+  const Census census = take_census<Float>(data, descending);
+  const Stretches stretches = find_stretches(cube, census, job.layout().total());
+
+  // The NaNs, and later the zeros, leave from `aside`. Until then a zero needs only its sign.
+  Buffer room;
+  std::vector<bool> zero_signs;
+  fail_together(cube, [&] {
+    zero_signs.reserve(census.zeros);
+    if (job.in_place()) {
+      room = Buffer{std::max(census.zeros, census.nans) * sizeof(Float), alignof(Float)};
+    }
+  });
+  Float* const aside = job.in_place() ? reinterpret_cast<Float*>(room.data()) : data.data();
+
+  Float* next_nan = aside;
+  for (const Float& element : data) {
+    const Classified x{element};
+    if (x.zero()) zero_signs.push_back(x.negative());
+    if (x.nan()) *next_nan++ = element;
+  }
+
+  job.sort();
+
+  redistribute(cube, sizeof(Float), stretches.nans, aside, job.layout(), job.elements());
+  std::transform(zero_signs.begin(), zero_signs.end(), aside,
+                 [](bool negative) { return negative ? -Float{0} : Float{0}; });
+  redistribute(cube, sizeof(Float), stretches.zeros, aside, job.layout(), job.elements());
+}
+
+template void sort_keeping_ties(Cube&, Job&, std::span<float>, bool);
+template void sort_keeping_ties(Cube&, Job&, std::span<double>, bool);
+
+}  // namespace xorcube::sorting

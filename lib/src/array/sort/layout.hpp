@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <xorcube/cube.hpp>
+
+namespace xorcube::sorting {
+
+/// Which indices of an array each rank holds.
+class Layout {
+ public:
+  /// Blocks of the given sizes, starting at index `first`.
+  explicit Layout(Counts counts, std::size_t first = 0);
+
+  /// As many blocks of ⌈total / ranks⌉ as there are, then the remainder, then empty blocks.
+  static Layout packed(std::size_t total, int ranks);
+
+  std::size_t begin(int rank) const { return starts_[rank]; }
+  std::size_t end(int rank) const { return starts_[rank + 1]; }
+  std::size_t count(int rank) const { return end(rank) - begin(rank); }
+  std::size_t total() const { return starts_.back() - starts_.front(); }
+  int owner(std::size_t index) const;
+
+  /// For each rank that holds some of the indices in [begin, end), their place in that range.
+  std::vector<Message> holders(std::size_t begin, std::size_t end) const;
+
+  bool operator==(const Layout&) const = default;
+
+ private:
+  std::vector<std::size_t> starts_;
+};
+
+/// Moves each element that both layouts hold from its place in `from` to its place in `to`.
+void redistribute(Cube& cube, std::size_t element_size, const Layout& from, const void* in,
+                  const Layout& to, void* out);
+
+}  // namespace xorcube::sorting
