@@ -32,6 +32,12 @@ constexpr double seconds_for(std::span<const Segment> segments, double bytes) {
   return segments[i].tau + segments[i].mu * bytes;
 }
 
+/// One measured time, of those to which segments are fitted.
+struct Sample {
+  std::size_t bytes = 0;
+  double seconds = 0;
+};
+
 struct Interval {
   double low = 0;
   double high = 0;
