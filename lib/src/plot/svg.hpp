@@ -1,0 +1,70 @@
+// The drawing surface behind every picture. A picture stands alone as a file or inside a page.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace xorcube::plot {
+
+/// Text that stays text in SVG and HTML, in an element or in an attribute.
+std::string escape(std::string_view text);
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Colour {
+  std::uint32_t rgb = 0;
+};
+
+inline constexpr Colour ink{0x1f2933};
+inline constexpr Colour faint_ink{0x616e7c};
+inline constexpr Colour grid_grey{0xe4e7eb};
+
+/// Colours that colour-blind readers can tell apart. They repeat after the seventh.
+Colour series_colour(std::size_t index);
+
+struct Stroke {
+  Colour colour = ink;
+  double width = 1;
+  bool dashed = false;
+};
+
+struct Font {
+  enum class Anchor : std::uint8_t { start, middle, end };
+
+  Anchor anchor = Anchor::start;
+  Colour colour = ink;
+  double degrees = 0;  ///< clockwise, about the anchor
+};
+
+/// About how many pixels `text` takes; the viewer picks the font.
+double text_width(std::string_view text);
+
+/// Coordinates are pixels from the top left. A `tip` shows when the pointer rests on the shape.
+class Svg {
+ public:
+  /// The description is for readers who cannot see the picture.
+  Svg(double width, double height, std::string_view description);
+
+  void line(Point from, Point to, const Stroke& stroke);
+  void polyline(std::span<const Point> points, const Stroke& stroke);
+  void arrow(Point from, Point to, const Stroke& stroke);
+  void rectangle(Point corner, double width, double height, Colour fill, std::string_view tip = {});
+  void circle(Point centre, double radius, Colour fill, std::string_view tip = {});
+  /// Centred vertically on `at`.
+  void text(Point at, std::string_view text, const Font& font = {});
+
+  std::string str() const { return markup_ + "</svg>\n"; }
+
+ private:
+  void close_shape(std::string_view element, Colour fill, std::string_view tip);
+
+  std::string markup_;
+};
+
+}  // namespace xorcube::plot
