@@ -53,6 +53,7 @@ class ComparisonOrdering : public Ordering {
     std::sort(static_cast<T*>(keys), static_cast<T*>(keys) + count, less_);
   }
 
+  // NOLINTBEGIN(bugprone-exception-escape): ending the job is better than hanging it
   bool before(const void* key, const void* other) const noexcept override {
     return less_(*static_cast<const T*>(key), *static_cast<const T*>(other));
   }
@@ -66,12 +67,14 @@ class ComparisonOrdering : public Ordering {
     const T* const y_end = y + b_count;
     for (; x != x_end && y != y_end; next += sizeof(T)) {
       const bool take_y = less_(*y, *x);  // a coin toss, so nothing branches on it
-      std::memcpy(next, take_y ? y : x, sizeof(T));
+      std::memcpy(next, static_cast<const void*>(take_y ? y : x), sizeof(T));
       y += take_y;
       x += !take_y;
     }
-    std::memmove(next, x != x_end ? x : y, ((x_end - x) + (y_end - y)) * sizeof(T));
+    const void* rest = x != x_end ? x : y;
+    std::memmove(next, rest, ((x_end - x) + (y_end - y)) * sizeof(T));
   }
+  // NOLINTEND(bugprone-exception-escape)
 
  private:
   Less less_;

@@ -48,9 +48,11 @@ Census take_census(std::span<const Float> data, bool descending) {
   Census census;
   for (const Float& element : data) {
     const Classified x{element};
-    census.before_zeros += (x.negative() != descending) & !x.zero() & !x.nan();
-    census.zeros += x.zero();
-    census.nans += x.nan();
+    const std::size_t zero = x.zero();
+    const std::size_t nan = x.nan();
+    census.before_zeros += (x.negative() != descending) * (1 - zero - nan);
+    census.zeros += zero;
+    census.nans += nan;
   }
   return census;
 }
