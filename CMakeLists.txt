@@ -3,6 +3,7 @@ project(xorcube VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Fast, repeatable collectives and array algorithms for MPI programs")
 
 option(XORCUBE_BUILD_APPS "Build the commands and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(XORCUBE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(XORCUBE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -26,8 +27,12 @@ include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(lib/src/io)
 if(XORCUBE_BUILD_APPS)
   add_subdirectory(apps)
+endif()
+if(XORCUBE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

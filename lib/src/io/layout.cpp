@@ -1,0 +1,63 @@
+#include "layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace xorcube::io {
+
+bool Layout::contiguous() const {
+  const std::vector<std::uint64_t> packed = packed_strides(shape, type, false);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1 && strides[axis] != packed[axis]) return false;
+  }
+  return true;
+}
+
+std::optional<std::uint64_t> element_count(const Shape& shape) {
+  if (std::ranges::find(shape, 0U) != shape.end()) return 0;
+  std::int64_t count = 1;
+  for (const std::uint64_t extent : shape) {
+    if (__builtin_mul_overflow(count, extent, &count)) return std::nullopt;
+  }
+  return count;
+}
+
+std::vector<std::uint64_t> packed_strides(const Shape& shape, Type type, bool column_major) {
+  std::vector<std::uint64_t> strides(shape.size());
+  std::uint64_t stride = size_of(type);
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    const std::size_t axis = column_major ? i : shape.size() - 1 - i;
+    strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  return strides;
+}
+
+Layout column_of(const Layout& table, std::string_view column, std::string_view name) {
+  const std::size_t axes = table.shape.size();
+  if (axes != 1 && axes != 2) {
+    throw Error{fmt::format("{} has {} dimensions, so it has no columns", name, axes)};
+  }
+  std::int64_t index = 0;
+  const char* const end = column.data() + column.size();
+  const auto parsed = std::from_chars(column.data(), end, index);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) {
+    throw Error{fmt::format("{} has no column named '{}'; give an index", name, column)};
+  }
+  const std::uint64_t columns = axes == 2 ? table.shape[1] : 1;
+  const std::uint64_t from_first = index < 0 ? columns + index : index;
+  if (from_first >= columns) {
+    throw Error{
+        fmt::format("{} has no column {}: it has {}, counted from 0", name, index, columns)};
+  }
+
+  Layout selected = table;
+  selected.offset += from_first * table.strides.back();
+  selected.shape.resize(1);
+  selected.strides.resize(1);
+  return selected;
+}
+
+}  // namespace xorcube::io

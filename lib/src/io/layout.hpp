@@ -1,0 +1,33 @@
+// Where a file keeps the elements of an array, whatever its format.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <xorcube/io.hpp>
+
+namespace xorcube::io {
+
+struct Layout {
+  Type type = Type::float64;
+  bool swapped = false;  ///< the byte order is not this machine's
+  Shape shape;
+  std::vector<std::uint64_t> strides;  ///< in bytes, one for each axis
+  std::uint64_t offset = 0;            ///< of the first element
+
+  /// Whether row-major order is the order in the file, with no gaps.
+  bool contiguous() const;
+};
+
+/// The product of the extents, or nothing if that is past 2^63.
+std::optional<std::uint64_t> element_count(const Shape& shape);
+
+/// The strides of an array without gaps, whose last axis is the fastest, or else its first.
+std::vector<std::uint64_t> packed_strides(const Shape& shape, Type type, bool column_major);
+
+/// One column of a table, which messages call `name`. An array of one axis is its own column 0.
+Layout column_of(const Layout& table, std::string_view column, std::string_view name);
+
+}  // namespace xorcube::io

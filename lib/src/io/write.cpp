@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include <xorcube/io.hpp>
+#include <xorcube/together.hpp>
+
+#include "draft.hpp"
+#include "npy.hpp"
+#include "outgoing.hpp"
+
+namespace xorcube::io {
+namespace {
+
+void refuse_other_formats(const std::filesystem::path& path) {
+  constexpr std::array others{".csv", ".tsv", ".txt", ".npz", ".h5", ".hdf5", ".wav"};
+  const std::string extension = path.extension();
+  if (std::ranges::find(others, extension) != others.end()) {
+    throw Error{fmt::format("cannot write {}: arrays are written as .npy, not as {}", path.string(),
+                            extension)};
+  }
+}
+
+}  // namespace
+
+void write(Cube& cube, const std::filesystem::path& path, Elements block,
+           const WriteOptions& options) {
+  const Outgoing array{cube, block, options};
+  std::string header;
+  fail_together(cube, [&] {
+    refuse_other_formats(path);
+    header = npy_header(array.type, array.shape);
+  });
+
+  const std::size_t element_size = size_of(array.type);
+  const std::size_t elements_before = cube.exscan(block.count, std::size_t{0}, std::plus{});
+  write_atomically(cube, path, header.size() + array.size * element_size, header, [&](File& file) {
+    std::uint64_t offset = header.size() + elements_before * element_size;
+    array.for_each_piece([&](std::span<const std::byte> piece) {
+      file.write(offset, piece);
+      offset += piece.size();
+    });
+  });
+}
+
+void write_text(Cube& cube, const std::filesystem::path& path, std::string_view text) {
+  write_atomically(cube, path, text.size(), text, [](File&) {});
+}
+
+}  // namespace xorcube::io
