@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
@@ -82,6 +83,11 @@ int status_of_run(const std::vector<std::string>& words) {
 }  // namespace xorcube::cli
 
 int main(int argc, char** argv) {
+  // Open MPI's shared file pointers, which nothing here uses, put a lock file beside every input
+  // and make opening it depend on room in /dev/shm.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm,individual", 0);
+  // Passing `ulimit -f` is then a failure like any other, and leaves no draft behind.
+  std::signal(SIGXFSZ, SIG_IGN);
   MPI_Init(&argc, &argv);
   const int status = xorcube::cli::status_of_run({argv + 1, argv + argc});
   MPI_Finalize();

@@ -1,0 +1,46 @@
+#include "arrays.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdio>
+
+namespace xorcube::cli {
+
+io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand) {
+  return {cube, arguments[operand], {.column = arguments.find("column")}};
+}
+
+void deliver(Cube& cube, const Arguments& arguments, io::Elements block,
+             const io::WriteOptions& options) {
+  if (arguments.has("output")) {
+    io::write(cube, arguments["output"], block, options);
+  } else {
+    io::print(cube, stdout, block, options);
+  }
+}
+
+template <class T>
+std::optional<T> to_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  T value{};
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+  return value;
+}
+
+template <class T>
+T number_option(const Arguments& arguments, std::string_view name) {
+  if (const std::optional<T> value = to_number<T>(arguments[name])) return *value;
+  throw UsageError{fmt::format("--{} takes {}, not '{}'", name,
+                               std::is_integral_v<T> ? "a 64-bit integer" : "a number",
+                               arguments[name])};
+}
+
+template std::optional<std::int64_t> to_number(std::string_view);
+template std::optional<double> to_number(std::string_view);
+template std::int64_t number_option(const Arguments&, std::string_view);
+template double number_option(const Arguments&, std::string_view);
+
+}  // namespace xorcube::cli

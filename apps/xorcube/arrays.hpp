@@ -1,0 +1,42 @@
+// What the subcommands that work on arrays share: their files, their types and their numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <xorcube/io.hpp>
+
+#include "command.hpp"
+
+namespace xorcube::cli {
+
+inline constexpr Option column_option{"column", "INDEX",
+                                      "take one column of a table; -1 is the last"};
+inline constexpr Option output_option{"output,o", "FILE",
+                                      "write a .npy file instead of printing the result"};
+
+/// Opens an operand, or the column of it that --column names.
+io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand);
+
+/// Writes the result to --output, or else prints it.
+void deliver(Cube& cube, const Arguments& arguments, io::Elements block,
+             const io::WriteOptions& options);
+
+/// Calls `work(T{})` with the type in which elements of `type` are computed: float for float16.
+template <class Work>
+void with_arithmetic_type(io::Type type, Work work) {
+  io::visit(type,
+            [&]<class T>(T) { work(std::conditional_t<std::is_same_v<T, io::Half>, float, T>{}); });
+}
+
+/// Nothing unless the whole text is one number. T is std::int64_t or double.
+template <class T>
+std::optional<T> to_number(std::string_view text);
+
+/// The value of an option; throws a UsageError unless it is such a number.
+template <class T>
+T number_option(const Arguments& arguments, std::string_view name);
+
+}  // namespace xorcube::cli

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <concepts>
+#include <numeric>
+
+#include <xorcube/recurrence.hpp>
+#include <xorcube/scan.hpp>
+#include <xorcube/shift.hpp>
+#include <xorcube/together.hpp>
+
+#include "arrays.hpp"
+#include "operation.hpp"
+
+namespace xorcube::cli {
+namespace {
+
+/// Each member function returns this rank's block of one kind of scan.
+struct Scanner {
+  Cube& cube;
+  const io::Reader& input;
+  bool exclusive;
+
+  template <class T, class Op>
+  io::Block<T> scanned(io::Block<T> block, T identity, Op op) const {
+    if (exclusive) {
+      exclusive_scan(cube, block, block, identity, op);
+    } else {
+      inclusive_scan(cube, block, block, op);
+    }
+    return block;
+  }
+
+  template <class T>
+  io::Block<T> extrema(Operation operation) const {
+    return operation == Operation::min ? scanned(input.read<T>(), highest<T>, min)
+                                       : scanned(input.read<T>(), lowest<T>, max);
+  }
+
+  template <std::floating_point T>
+  io::Block<T> totals(Operation operation) const {
+    io::Block<T> block = input.read<T>();
+    if (operation == Operation::sum) return scanned(std::move(block), T{0}, std::plus{});
+
+    // As a recurrence, which copes where one block's product overflows though no result does.
+    if (exclusive) {
+      cyclic_shift(cube, block, block, 1);
+      if (cube.rank() == 0 && !block.empty()) block[0] = 1;
+    }
+    io::Block<T> zeros{cube, block.size()};
+    std::ranges::fill(zeros, -T{0});
+    solve_recurrence(cube, block, zeros, 1, block);
+    return block;
+  }
+
+  template <std::integral T>
+  io::Block<T> totals(Operation operation) const {
+    io::Block<T> block = input.read<T>();
+    if (operation == Operation::sum) {
+      if (!sums_surely_fit(input)) require_no_overflow(block, 0, std::plus{});
+      return scanned(std::move(block), T{0}, std::plus{});
+    }
+    require_no_overflow(block, 1, SaturatingProduct{});
+    return scanned(std::move(block), T{1}, std::multiplies{});
+  }
+
+ private:
+  /// The library's integers wrap, which gives the true result wherever that fits.
+  template <class T, class ExactOp>
+  void require_no_overflow(const io::Block<T>& block, Int128 identity, ExactOp op) const {
+    Int128 total =
+        cube.exscan(std::accumulate(block.begin(), block.end(), identity, op), identity, op);
+    fail_together(cube, [&] {
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        const Int128 before = total;
+        total = op(before, block[i]);
+        if (!fits<T>(exclusive ? before : total)) {
+          throw_overflow(fmt::format("element {} of the scan", input.share().first + i),
+                         io::type_of<T>);
+        }
+      }
+    });
+  }
+};
+
+void run(Cube& cube, const Arguments& arguments) {
+  const Operation operation = operation_of(arguments);
+  const io::Reader input = open(cube, arguments, "IN");
+  const Scanner scanner{cube, input, arguments.has("exclusive")};
+  with_arithmetic_type(input.type(), [&]<class T>(T) {
+    if (operation == Operation::min || operation == Operation::max) {
+      deliver(cube, arguments, scanner.extrema<T>(operation), {.type = input.type()});
+    } else if constexpr (std::floating_point<T>) {
+      deliver(cube, arguments, scanner.totals<T>(operation), {.type = input.type()});
+    } else {
+      deliver(cube, arguments, scanner.totals<Widened<T>>(operation), {});
+    }
+  });
+}
+
+const Registration registration{{
+    .name = "scan",
+    .summary = "The running sum, product, minimum or maximum of an array",
+    .operands = {"IN"},
+    .options = {operation_option,
+                {"exclusive", nullptr, "start from the identity and leave each element itself out"},
+                column_option,
+                output_option},
+    .example = "mpirun -n 8 xorcube scan lengths.npy --exclusive -o offsets.npy",
+    .run = run,
+}};
+
+}  // namespace
+}  // namespace xorcube::cli
