@@ -1,0 +1,35 @@
+// Picks the algorithm that the model expects to be fastest. All inputs are the same on every rank,
+// because ranks that choose differently deadlock.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "collectives/algorithm.hpp"
+#include "model/model.hpp"
+
+namespace xorcube {
+
+struct Choice {
+  const Algorithm* algorithm = nullptr;
+  Tuning tuning;
+  /// An elementwise call runs the whole schedule on this many tiles in turn, to bound its scratch.
+  std::size_t tiles = 1;
+  double seconds = 0;
+  double scratch = 0;
+};
+
+/// The scratch that a choice may take. As much again is left for a copy of an input that the output
+/// overlaps.
+double scratch_allowance(const Load& load);
+
+/// Whether the automatic choice may take `algorithm`.
+bool is_eligible(const Algorithm& algorithm, const Job& job);
+
+/// The best way to run one algorithm.
+Choice tune(const Model& model, const Algorithm& algorithm, const Load& load);
+
+/// The best eligible algorithm, or the one named. Throws if the name does not fit the job.
+Choice choose(const Model& model, const Load& load, std::string_view name = {});
+
+}  // namespace xorcube
