@@ -14,7 +14,7 @@ target_link_libraries(test_settings INTERFACE GTest::gtest GTest::gmock rapidche
 # Tests spend their time compiling, and the library that they call stays optimised.
 target_compile_options(test_settings INTERFACE -O1)
 
-add_library(parallel_test_main STATIC support/parallel_main.cpp)
+add_library(parallel_test_main STATIC support/parallel_main.cpp support/collective_check.cpp)
 target_link_libraries(parallel_test_main PUBLIC test_settings xorcube_parallel)
 
 # Builds test_NAME from the given sources or patterns.

@@ -1,0 +1,144 @@
+#include "runtime/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <thread>
+#include <utility>
+
+#include <xorcube/error.hpp>
+
+#include "runtime/progress.hpp"
+
+namespace xorcube {
+namespace {
+
+/// Some tens of microseconds: longer than a chunk takes, and short against a time slice.
+constexpr std::uint64_t spins_before_yielding = 4096;
+constexpr std::uint64_t yields_between_checks = 16;
+
+}  // namespace
+
+Driver::Driver(Fabric& fabric, const Engine& owner)
+    : fabric_{fabric}, owner_{owner}, executor_{fabric} {}
+
+template <class Work>
+auto Driver::guarded(Work work) {
+  if (failure_) throw Error{"the cube cannot be used after a failed call: " + *failure_};
+  try {
+    return work();
+  } catch (const Error& error) {
+    fabric_.communicator.taint();
+    give_up(number_,
+            fmt::format("{} on rank {}: {}", name_of(operation_), fabric_.rank(), error.what()));
+    throw Error{*failure_};
+  } catch (...) {
+    fabric_.communicator.taint();
+    give_up(number_, fmt::format("the operator of {} threw on rank {}", name_of(operation_),
+                                 fabric_.rank()));
+    throw;
+  }
+}
+
+void Driver::begin(const Task& task) {
+  operation_ = task.plan->operation;
+  number_ = task.number;
+  executor_.start(task);
+}
+
+void Driver::start(const Task& task) {
+  guarded([&] { begin(task); });
+}
+
+void Driver::finish() {
+  guarded([&] { wait(); });
+}
+
+void Driver::run(const Task& task) {
+  guarded([&] {
+    begin(task);
+    wait();
+  });
+}
+
+bool Driver::poll() {
+  return guarded([&] {
+    Executor::State state = executor_.advance();
+    while (state == Executor::State::awaiting_mpi && executor_.mpi().test()) {
+      state = executor_.advance();
+    }
+    if (state == Executor::State::awaiting_memory) watch_peers();
+    return state == Executor::State::finished;
+  });
+}
+
+void Driver::wait() {
+  MpiMessages& mpi = executor_.mpi();
+  const double timeout = fabric_.settings.timeout;
+  const std::uint64_t patience = fabric_.crowded ? 0 : spins_before_yielding;
+  std::uint64_t moves = executor_.moves();
+  std::uint64_t spins = 0;
+  double stalled_since = 0;
+
+  for (auto state = executor_.advance(); state != Executor::State::finished;
+       state = executor_.advance()) {
+    const bool others = progress::others_are_pending(owner_);
+    if (state == Executor::State::awaiting_mpi && !others && timeout == 0) {
+      mpi.wait();
+      continue;
+    }
+    if (mpi.pending() && mpi.test()) continue;
+    if (others) progress::advance_others(owner_);
+
+    if (std::exchange(moves, executor_.moves()) != executor_.moves()) spins = 0;
+    if (spins++ < patience) continue;
+    const std::uint64_t yields = spins - patience;
+    if (timeout > 0 && yields == 1) stalled_since = MPI_Wtime();
+    if (yields % yields_between_checks == 0) {
+      if (timeout > 0 && MPI_Wtime() - stalled_since > timeout) time_out();
+      watch_peers();
+    }
+    std::this_thread::yield();
+  }
+}
+
+/// Keeps MPI moving, and throws if a peer that this rank waits for has withdrawn from the call.
+void Driver::watch_peers() {
+  executor_.mpi().nudge();
+  std::optional<std::string> reason;
+  executor_.for_each_awaited_peer([&](const shm::Peer& peer) {
+    if (!reason) reason = shm::Endpoint::withdrawal(peer, number_);
+  });
+  if (!reason) return;
+  // What the peer did before it withdrew is visible only now.
+  const std::uint64_t moves = executor_.moves();
+  executor_.advance();
+  if (executor_.moves() != moves) return;
+  give_up(number_, *reason);
+  throw Error{*reason};
+}
+
+void Driver::time_out() {
+  std::optional<int> awaited;
+  executor_.for_each_awaited_peer(
+      [&](const shm::Peer& peer) { awaited = awaited.value_or(peer.rank); });
+  throw Error{fmt::format("waited {} s for rank {} in call {} (XORCUBE_TIMEOUT)",
+                          fabric_.settings.timeout,
+                          awaited ? *awaited : executor_.mpi().awaited_peer(), number_)};
+}
+
+void Driver::skip(std::uint64_t number, std::string_view reason) {
+  if (failure_ || fabric_.endpoint() == nullptr) return;
+  fabric_.endpoint()->withdraw(number, number, reason);
+}
+
+void Driver::give_up(std::uint64_t number, std::string_view reason) {
+  if (failure_) return;
+  failure_ = reason;
+  executor_.mpi().abandon();
+  if (fabric_.endpoint() != nullptr) {
+    fabric_.endpoint()->withdraw(number, std::numeric_limits<std::uint64_t>::max(), reason);
+  }
+}
+
+}  // namespace xorcube

@@ -1,0 +1,193 @@
+#include "runtime/engine.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+#include <utility>
+
+#include <xorcube/error.hpp>
+
+#include "kernels/combine.hpp"
+#include "runtime/progress.hpp"
+#include "runtime/report.hpp"
+
+namespace xorcube {
+namespace {
+
+constexpr Agreement::Merge merge;
+
+Task task_for(const detail::Call& call, const Plan* plan, std::uint64_t number) {
+  const detail::Combiner& combiner = call.combiner;
+  detail::CombineLoop loop = combiner.loop;
+  if (loop == nullptr && combiner.number != detail::Number::other) {
+    loop = kernels::combine_table()[static_cast<int>(combiner.builtin)]
+                                   [static_cast<int>(combiner.number)];
+  }
+  return {plan, call.input, call.output, loop, combiner.op, call.init, number};
+}
+
+detail::Call merging(Agreement& agreement) {
+  std::span one{&agreement, 1};
+  return detail::describe(Operation::allreduce, one, one, merge, {});
+}
+
+}  // namespace
+
+Engine::Engine(Fabric fabric)
+    : fabric_{std::move(fabric)},
+      plans_{fabric_},
+      driver_{fabric_, *this},
+      instrumented_{fabric_.settings.check || fabric_.reports} {}
+
+Engine::~Engine() {
+  progress::delist(*this);
+  driver_.give_up(next_number_, "rank " + std::to_string(fabric_.rank()) +
+                                    " destroyed its cube while others were still using theirs");
+}
+
+void Engine::run(const detail::Call& call) {
+  if (!instrumented_ && !is_enlisted()) [[likely]] {
+    const std::uint64_t number = number_for(call);
+    return driver_.run(task_for(call, plan_or_withdraw(call, number).get(), number));
+  }
+  const std::unique_ptr<PendingCall> pending = prepare(call);
+  enqueue(*pending);
+  wait(*pending);
+  if (pending->failure) std::rethrow_exception(pending->failure);
+}
+
+std::unique_ptr<PendingCall> Engine::start(const detail::Call& call,
+                                           std::shared_ptr<const void> op) {
+  std::unique_ptr<PendingCall> pending = prepare(call);
+  if (op) pending->task.op = op.get();
+  pending->op = std::move(op);
+  if (call.init != nullptr) {
+    const auto* init = static_cast<const std::byte*>(call.init);
+    pending->init.assign(init, init + call.element_size);
+    pending->task.init = pending->init.data();
+  }
+  enqueue(*pending);
+  test(*pending);
+  return pending;
+}
+
+std::uint64_t Engine::number_for(const detail::Call& call) {
+  return call.operation == Operation::transfer ? next_number_ : next_number_++;
+}
+
+std::string Engine::refusal(const detail::Call& call, const std::exception& cause) const {
+  return fmt::format("{} on rank {}: {}", name_of(call.operation), fabric_.rank(), cause.what());
+}
+
+/// If all ranks refuse a call, the cube is as good as before. If only some do, those that go ahead
+/// fail, on the notice left here or on the next message.
+const std::shared_ptr<const Plan>& Engine::plan_or_withdraw(const detail::Call& call,
+                                                            std::uint64_t number) {
+  try {
+    return plans_.plan_for(call);
+  } catch (const Error& error) {
+    const std::string reason = refusal(call, error);
+    const std::scoped_lock lock{mutex_};
+    if (call.operation == Operation::transfer) {
+      // Transfers have no numbers of their own, so the peers could not tell that one was skipped.
+      while (!queue_.empty()) advance_first(true);
+      driver_.give_up(number, reason);
+    } else {
+      driver_.skip(number, reason);
+    }
+    throw Error{reason};
+  }
+}
+
+std::unique_ptr<PendingCall> Engine::prepare(const detail::Call& call) {
+  auto pending = std::make_unique<PendingCall>();
+  const std::uint64_t number = number_for(call);
+  if (fabric_.settings.check && call.operation != Operation::transfer) {
+    std::string fault;
+    try {
+      pending->plan = plans_.plan_for(call);
+    } catch (const Error& error) {
+      fault = refusal(call, error);
+    }
+    pending->check = std::make_unique<PendingCall::Check>();
+    pending->check->agreement =
+        Agreement::of(call, fabric_.rank(), fabric_.placement.size(), fault);
+    pending->check->plan = plans_.plan_for(merging(pending->check->agreement));
+  } else {
+    pending->plan = plan_or_withdraw(call, number);
+  }
+  pending->task = task_for(call, pending->plan.get(), number);
+  return pending;
+}
+
+void Engine::enqueue(PendingCall& call) {
+  const std::scoped_lock lock{mutex_};
+  queue_.push_back(&call);
+  if (!enlisted_.exchange(true)) progress::enlist(*this);
+}
+
+bool Engine::test(const PendingCall& call) {
+  const std::scoped_lock lock{mutex_};
+  advance_without_waiting();
+  delist_if_idle();
+  if (!call.finished && progress::others_are_pending(*this)) progress::advance_others(*this);
+  return call.finished;
+}
+
+void Engine::wait(const PendingCall& call) {
+  const std::scoped_lock lock{mutex_};
+  while (!call.finished) advance_first(true);
+  // The next call's first messages leave now, as they would have had it been first.
+  advance_without_waiting();
+  delist_if_idle();
+}
+
+bool Engine::help() {
+  const std::unique_lock lock{mutex_, std::try_to_lock};
+  if (!lock) return false;
+  advance_without_waiting();
+  if (!queue_.empty()) return false;
+  enlisted_.store(false, std::memory_order_release);
+  return true;
+}
+
+void Engine::advance_without_waiting() {
+  while (!queue_.empty() && advance_first(false)) {
+  }
+}
+
+void Engine::delist_if_idle() {
+  if (queue_.empty() && enlisted_.exchange(false)) progress::delist(*this);
+}
+
+/// Takes the oldest call through its check or through itself. False if that would have to wait.
+bool Engine::advance_first(bool block) {
+  PendingCall& call = *queue_.front();
+  try {
+    if (!std::exchange(call.started, true)) {
+      if (fabric_.reports) call.started_at = MPI_Wtime();
+      driver_.start(call.check ? task_for(merging(call.check->agreement), call.check->plan.get(),
+                                          call.task.number)
+                               : call.task);
+    }
+    if (block) {
+      driver_.finish();
+    } else if (!driver_.poll()) {
+      return false;
+    }
+    if (call.check) {
+      if (const auto objection = call.check->agreement.objection()) throw Error{*objection};
+      call.check.reset();
+      call.started = false;
+      return true;
+    }
+    if (fabric_.reports) add_to_report(*call.plan, MPI_Wtime() - call.started_at);
+  } catch (...) {
+    call.failure = std::current_exception();
+  }
+  call.finished = true;
+  queue_.pop_front();
+  return true;
+}
+
+}  // namespace xorcube

@@ -1,0 +1,69 @@
+#include <xorcube/request.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <utility>
+
+#include "runtime/engine.hpp"
+
+namespace xorcube {
+namespace {
+
+[[noreturn]] void abort_job(const Engine& engine, const char* reason) {
+  std::fprintf(stderr, "xorcube: rank %d: %s\n", engine.fabric().rank(), reason);
+  if (mpi_is_running()) MPI_Abort(engine.fabric().communicator.handle(), 1);
+  std::abort();
+}
+
+}  // namespace
+
+Request::Request() = default;
+Request::Request(Request&& other) noexcept = default;
+
+Request::Request(std::shared_ptr<Engine> engine, std::unique_ptr<PendingCall> call)
+    : engine_{std::move(engine)}, call_{std::move(call)} {}
+
+Request& Request::operator=(Request&& other) noexcept {
+  if (this != &other) {
+    settle();
+    engine_ = std::move(other.engine_);
+    call_ = std::move(other.call_);
+  }
+  return *this;
+}
+
+Request::~Request() { settle(); }
+
+bool Request::test() {
+  if (call_ && !engine_->test(*call_)) return false;
+  wait();
+  return true;
+}
+
+void Request::wait() {
+  if (!call_) return;
+  engine_->wait(*call_);
+  const std::exception_ptr failure = call_->failure;
+  call_.reset();
+  engine_.reset();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Request::settle() noexcept {
+  if (!call_) return;
+  if (std::uncaught_exceptions() > 0) {
+    if (engine_->test(*call_)) return;
+    abort_job(*engine_, "an exception is unwinding past an unfinished request");
+  }
+  const std::shared_ptr<Engine> engine = engine_;
+  try {
+    wait();
+  } catch (const std::exception& error) {
+    abort_job(*engine, error.what());
+  } catch (...) {
+    abort_job(*engine, "the operator of a request that nobody waited for threw");
+  }
+}
+
+}  // namespace xorcube

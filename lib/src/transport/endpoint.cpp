@@ -1,0 +1,88 @@
+#include "transport/endpoint.hpp"
+
+#include <algorithm>
+
+namespace xorcube::shm {
+
+Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int> ranks, int me)
+    : slot_mask_{layout.slots() - 1}, chunk_bytes_{layout.chunk_bytes} {
+  const auto region = [&](int owner) { return segment + owner * layout.region_bytes(); };
+  const auto credit = [&](int owner, int sender) {
+    return reinterpret_cast<Credit*>(region(owner) + layout.mailbox_offset(sender));
+  };
+  notice_ = reinterpret_cast<Notice*>(region(me));
+  pool_ = {region(me) + layout.pool_offset(), layout.pool_bytes};
+  for (int other = 0; other < layout.ranks; ++other) {
+    peers_.push_back({.outbox = reinterpret_cast<Slot*>(credit(other, me) + 1),
+                      .inbox = reinterpret_cast<Slot*>(credit(me, other) + 1),
+                      .their_credit = credit(other, me),
+                      .own_credit = credit(me, other),
+                      .their_pool = region(other) + layout.pool_offset(),
+                      .notice = reinterpret_cast<Notice*>(region(other)),
+                      .rank = ranks[other]});
+  }
+}
+
+bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message,
+                          std::size_t& done, std::size_t element_size) {
+  // Even a message that would fit one chunk goes in a few, so that both ends copy at once.
+  constexpr std::size_t shortest_chunk = 4096;
+  std::size_t bytes = std::min(std::max(message.size() / 4, shortest_chunk), chunk_bytes_);
+  if (message.size() - done <= bytes) {
+    bytes = message.size() - done;
+  } else if (element_size <= chunk_bytes_) {
+    bytes = std::max(bytes - bytes % element_size, element_size);
+  }
+
+  const std::optional<std::size_t> offset = lease(to, bytes);
+  if (!offset) return false;
+  std::memcpy(pool_.data() + *offset, message.data() + done, bytes);
+  slot.chunk = {static_cast<std::uint32_t>(*offset), static_cast<std::uint32_t>(bytes)};
+  done += bytes;
+  return true;
+}
+
+std::optional<std::size_t> Endpoint::lease(Peer& to, std::size_t bytes) {
+  const std::size_t mask = pool_.size() - 1;
+  bytes = (bytes + line_pair - 1) / line_pair * line_pair;
+  std::uint64_t start = leased_;
+  if ((start & mask) + bytes > pool_.size()) start = (start | mask) + 1;
+
+  while (start + bytes - returned_ > pool_.size() ||
+         next_lease_ - oldest_lease_ == leases_.size()) {
+    const Lease& oldest = leases_[oldest_lease_ % leases_.size()];
+    Peer& holder = *oldest.to;
+    // Counted back from `sent`, so that it holds when the counters wrap.
+    const std::uint32_t age = holder.sent - oldest.sequence;
+    if (holder.sent - holder.consumed > age && holder.sent - refresh(holder) > age) {
+      return std::nullopt;
+    }
+    returned_ = oldest.end;
+    ++oldest_lease_;
+  }
+  leased_ = start + bytes;
+  leases_[next_lease_++ % leases_.size()] = {&to, to.sent + 1, leased_};
+  return start & mask;
+}
+
+void Endpoint::withdraw(std::uint64_t first, std::uint64_t last, std::string_view reason) {
+  for (std::size_t i = 0; i < notice_->reason.size(); ++i) {
+    notice_->reason[i].store(i < reason.size() ? reason[i] : '\0', std::memory_order_relaxed);
+  }
+  // Calls only go up, so a reader that pairs the old `last` with the new `first` sees no call.
+  notice_->first.store(first, std::memory_order_relaxed);
+  notice_->last.store(last, std::memory_order_release);
+}
+
+std::optional<std::string> Endpoint::withdrawal(const Peer& peer, std::uint64_t call) {
+  if (call > peer.notice->last.load(std::memory_order_acquire) ||
+      call < peer.notice->first.load(std::memory_order_relaxed)) {
+    return std::nullopt;
+  }
+  std::string reason;
+  for (const auto& letter : peer.notice->reason) reason += letter.load(std::memory_order_relaxed);
+  reason.resize(std::min(reason.size(), reason.find('\0')));
+  return reason;
+}
+
+}  // namespace xorcube::shm

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "transport/mailbox.hpp"
+
+namespace xorcube::shm {
+
+/// One rank's ends of the two mailboxes between it and another.
+struct Peer {
+  Slot* outbox = nullptr;
+  Slot* inbox = nullptr;
+  const Credit* their_credit = nullptr;
+  Credit* own_credit = nullptr;
+  const std::byte* their_pool = nullptr;
+  const Notice* notice = nullptr;
+  std::uint32_t sent = 0;
+  std::uint32_t consumed = 0;  ///< of those sent, when last read
+  std::uint32_t received = 0;
+  int rank = 0;                  ///< in the cube
+  const void* reader = nullptr;  ///< for the user to mark which receive has the inbox
+};
+
+/// One rank's side of the shared-memory protocol. No call blocks.
+class Endpoint {
+ public:
+  /// `ranks` gives the cube rank of each region's owner.
+  Endpoint(std::byte* segment, const Layout& layout, std::span<const int> ranks, int me);
+
+  Peer& peer(int index) { return peers_[index]; }
+  /// The longest element that is never split between chunks.
+  std::size_t longest_whole_element() const { return chunk_bytes_; }
+
+  /// Sends the next piece of `message`, cut at a multiple of `element_size`, and advances `done`.
+  /// False if there is no room yet.
+  bool push(Peer& to, Stamp stamp, std::span<const std::byte> message, std::size_t& done,
+            std::size_t element_size) {
+    if (to.sent - to.consumed > slot_mask_ && to.sent - refresh(to) > slot_mask_) return false;
+    Slot& slot = to.outbox[to.sent & slot_mask_];
+    if (message.size() <= Slot::capacity) {
+      if (!message.empty()) std::memcpy(slot.payload.data(), message.data(), message.size());
+      done = message.size();
+    } else if (!fill_chunk(to, slot, message, done, element_size)) {
+      return false;
+    }
+    slot.stamp = stamp;
+    slot.length = message.size();
+    slot.sequence.store(++to.sent, std::memory_order_release);
+    return true;
+  }
+
+  /// The next piece from `from`, if it has arrived. Throws unless it belongs to a message with this
+  /// stamp and length.
+  std::optional<std::span<const std::byte>> peek(const Peer& from, Stamp stamp,
+                                                 std::size_t length) const {
+    const Slot& slot = from.inbox[from.received & slot_mask_];
+    if (slot.sequence.load(std::memory_order_acquire) != from.received + 1) return std::nullopt;
+    if (slot.stamp != stamp || slot.length != length)
+      throw_mismatch(from.rank, length, slot.length);
+    if (length <= Slot::capacity) return std::span{slot.payload.data(), length};
+    return std::span{from.their_pool + slot.chunk.offset, slot.chunk.bytes};
+  }
+
+  /// Gives that piece's memory back to its sender.
+  static void pop(Peer& from) {
+    from.own_credit->consumed.store(++from.received, std::memory_order_release);
+  }
+
+  /// Tells the peers that this rank will not make calls `first` to `last`.
+  void withdraw(std::uint64_t first, std::uint64_t last, std::string_view reason);
+  /// The reason, if `peer` has withdrawn from `call`.
+  static std::optional<std::string> withdrawal(const Peer& peer, std::uint64_t call);
+
+ private:
+  /// Pool memory up to `end` is free once `to` has consumed `sequence`, and all earlier leases too.
+  struct Lease {
+    Peer* to;
+    std::uint32_t sequence;
+    std::uint64_t end;
+  };
+
+  static std::uint32_t refresh(Peer& peer) {
+    return peer.consumed = peer.their_credit->consumed.load(std::memory_order_acquire);
+  }
+  bool fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message, std::size_t& done,
+                  std::size_t element_size);
+  std::optional<std::size_t> lease(Peer& to, std::size_t bytes);
+
+  std::vector<Peer> peers_;
+  std::uint32_t slot_mask_;
+  std::size_t chunk_bytes_;
+  Notice* notice_;
+
+  // The pool and the leases are rings, indexed by counters that only grow.
+  std::span<std::byte> pool_;
+  std::uint64_t leased_ = 0;
+  std::uint64_t returned_ = 0;
+  std::array<Lease, 256> leases_{};
+  std::uint64_t oldest_lease_ = 0;
+  std::uint64_t next_lease_ = 0;
+};
+
+}  // namespace xorcube::shm
