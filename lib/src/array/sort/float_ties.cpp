@@ -13,6 +13,7 @@
 #include <xorcube/together.hpp>
 
 #include "kernels/sort.hpp"
+#include "runtime/scratch.hpp"
 
 namespace xorcube::sorting {
 namespace {
@@ -92,15 +93,16 @@ void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, bool descend
   const Stretches stretches = find_stretches(cube, census, job.layout().total());
 
   // The NaNs, and later the zeros, leave from `aside`. Until then a zero needs only its sign.
-  Buffer room;
+  Scratch room;
+  Float* aside = data.data();
   std::vector<bool> zero_signs;
   fail_together(cube, [&] {
     zero_signs.reserve(census.zeros);
     if (job.in_place()) {
-      room = Buffer{std::max(census.zeros, census.nans) * sizeof(Float), alignof(Float)};
+      const std::size_t most = std::max(census.zeros, census.nans);
+      aside = reinterpret_cast<Float*>(room.reserve(most * sizeof(Float)));
     }
   });
-  Float* const aside = job.in_place() ? reinterpret_cast<Float*>(room.data()) : data.data();
 
   Float* next_nan = aside;
   for (const Float& element : data) {

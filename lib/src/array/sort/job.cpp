@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <memory>
 #include <ranges>
 #include <vector>
 
@@ -47,6 +49,14 @@ Layout agree_on_layout(Cube& cube, std::size_t count, Signature signature) {
   return Layout{counts};
 }
 
+/// Records may ask for more alignment than a Scratch has.
+KeySpan reserve_keys(Scratch& memory, std::size_t count, const detail::Ordering::Sizes& sizes) {
+  std::size_t space = count * sizes.key + sizes.alignment;
+  void* start = memory.reserve(space);
+  std::align(sizes.alignment, count * sizes.key, start, space);
+  return {static_cast<std::byte*>(start), count, sizes.key};
+}
+
 }  // namespace
 
 Job::Job(Cube& cube, std::span<std::byte> data, const detail::Ordering& ordering,
@@ -59,26 +69,28 @@ Job::Job(Cube& cube, std::span<std::byte> data, const detail::Ordering& ordering
       given_{agree_on_layout(cube, data.size() / sizes_.element,
                              {sizes_.element, sizes_.key, variant})},
       packed_{Layout::packed(given_.total(), cube.size())},
-      in_place_{given_ == packed_ && sizes_.key == sizes_.element},
-      scratch_count_{scratch_count(packed_.count(0), sizes_.key)} {
+      in_place_{given_ == packed_ && sizes_.key == sizes_.element} {
   fail_together(cube, [&] {
     if (algorithm_ == nullptr) {
       throw Error{
           fmt::format("sort has no algorithm \"{}\"; it has {}", options.algorithm,
                       fmt::join(algorithms | std::views::transform(&Algorithm::name), ", "))};
     }
-    if (!in_place_) copy_ = Buffer{packed_.count(cube.rank()) * sizes_.key, sizes_.alignment};
-    if (cube.size() > 1) scratch_ = Buffer{scratch_count_ * sizes_.key, sizes_.alignment};
+    const std::size_t count = packed_.count(cube.rank());
+    keys_ = in_place_ ? KeySpan{data.data(), count, sizes_.key}
+                      : reserve_keys(copy_memory_, count, sizes_);
+    if (cube.size() > 1) {
+      scratch_ = reserve_keys(scratch_memory_, scratch_count(packed_.count(0), sizes_.key), sizes_);
+    }
   });
   if (!in_place_) redistribute(cube, sizes_.element, given_, data.data(), packed_, elements());
 }
 
 void Job::sort() {
-  const KeySpan keys{elements(), packed_.count(cube_.rank()), sizes_.key};
-  ordering_.encode(keys.data, keys.count, packed_.begin(cube_.rank()));
-  fail_together(cube_, [&] { ordering_.sort(keys.data, keys.count); });
-  algorithm_->run({cube_, ordering_, packed_, keys, {scratch_.data(), scratch_count_, keys.width}});
-  ordering_.decode(keys.data, keys.count);
+  ordering_.encode(keys_.data, keys_.count, packed_.begin(cube_.rank()));
+  fail_together(cube_, [&] { ordering_.sort(keys_.data, keys_.count); });
+  algorithm_->run({cube_, ordering_, packed_, keys_, scratch_});
+  ordering_.decode(keys_.data, keys_.count);
 }
 
 void Job::finish() {

@@ -9,8 +9,8 @@
 #include <xorcube/detail/ordering.hpp>
 
 #include "array/sort/algorithms.hpp"
-#include "array/sort/buffer.hpp"
 #include "array/sort/layout.hpp"
+#include "runtime/scratch.hpp"
 
 namespace xorcube::sorting {
 
@@ -30,7 +30,7 @@ class Job {
   bool in_place() const { return in_place_; }
   /// Where the elements are until `finish`.
   const Layout& layout() const { return packed_; }
-  std::byte* elements() const { return in_place_ ? data_.data() : copy_.data(); }
+  std::byte* elements() const { return keys_.data; }
 
  private:
   Cube& cube_;
@@ -41,9 +41,10 @@ class Job {
   Layout given_;
   Layout packed_;
   bool in_place_;
-  std::size_t scratch_count_;
-  Buffer copy_;
-  Buffer scratch_;
+  Scratch copy_memory_;
+  Scratch scratch_memory_;
+  KeySpan keys_;
+  KeySpan scratch_;
 };
 
 }  // namespace xorcube::sorting
