@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "command_line.hpp"
+#include "open_mpi.hpp"
 
 namespace xorcube::cli {
 namespace {
@@ -83,9 +84,7 @@ int status_of_run(const std::vector<std::string>& words) {
 }  // namespace xorcube::cli
 
 int main(int argc, char** argv) {
-  // Open MPI's shared file pointers, which nothing here uses, put a lock file beside every input
-  // and make opening it depend on room in /dev/shm.
-  setenv("OMPI_MCA_sharedfp", "^lockedfile,sm,individual", 0);
+  xorcube::cli::trim_open_mpi();
   // Passing `ulimit -f` is then a failure like any other, and leaves no draft behind.
   std::signal(SIGXFSZ, SIG_IGN);
   MPI_Init(&argc, &argv);
