@@ -12,6 +12,10 @@ namespace xorcube {
 
 namespace detail {
 
+/// Multiplies `*init` by all elements, with an exponent that cannot overflow on the way.
+XORCUBE_API void reduce_floating_product(Cube& cube, const BlockLoops& loops, InputBlock in,
+                                         void* init);
+
 XORCUBE_API float exact_sum(Cube& cube, std::span<const float> in);
 XORCUBE_API double exact_sum(Cube& cube, std::span<const double> in);
 
@@ -27,6 +31,12 @@ template <Input In, PlainData T, OperatorOn<T> Op>
     bool empty;
   };
   const auto loops = detail::block_loops<ElementOf<In>, T>(op);
+  if constexpr (detail::has_kernel<Op, T> && std::floating_point<T> &&
+                detail::OperatorTraits<Op, T>::builtin == detail::Builtin::product) {
+    detail::reduce_floating_product(cube, loops, detail::input_block(in), &init);
+    return init;
+  }
+
   Partial own{init, std::ranges::empty(in)};
   if (!own.empty) detail::fold_block(loops, detail::input_block(in), std::addressof(own.value));
 

@@ -31,29 +31,15 @@ void combine(const void* /*op*/, void* out_bytes, const void* left_bytes, const 
   for (; i < count; ++i) combine_vector<Op>(hn::CappedTag<T, 1>{}, out + i, left + i, right + i);
 }
 
-template <Builtin Op, class T>
-constexpr detail::CombineLoop kernel() {
-  if constexpr (std::is_floating_point_v<T> && Op >= Builtin::bit_and) {
-    return nullptr;
-  } else {
-    return &combine<Op, LaneFor<Op, T>>;
-  }
-}
-
-template <Builtin Op>
-constexpr CombineTable::value_type row() {
-  return {kernel<Op, std::int8_t>(),   kernel<Op, std::int16_t>(),  kernel<Op, std::int32_t>(),
-          kernel<Op, std::int64_t>(),  kernel<Op, std::uint8_t>(),  kernel<Op, std::uint16_t>(),
-          kernel<Op, std::uint32_t>(), kernel<Op, std::uint64_t>(), kernel<Op, float>(),
-          kernel<Op, double>()};
-}
+struct Kernels {
+  template <Builtin Op, class T>
+  static constexpr detail::CombineLoop of = &combine<Op, T>;
+};
 
 }  // namespace
 
 void fill_combine_table(CombineTable& table) {
-  table = {row<Builtin::sum>(),    row<Builtin::product>(), row<Builtin::min>(),
-           row<Builtin::max>(),    row<Builtin::bit_and>(), row<Builtin::bit_or>(),
-           row<Builtin::bit_xor>()};
+  table = kernel_table<detail::CombineLoop, Kernels>();
 }
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE

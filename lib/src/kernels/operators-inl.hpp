@@ -9,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -74,12 +75,58 @@ HWY_INLINE hn::Vec<D> apply(D d, hn::Vec<D> a, hn::Vec<D> b) {
   }
 }
 
+/// The value that leaves the bits of the other operand as they are.
+template <Builtin Op, class T>
+constexpr T identity() {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (Op == Builtin::product) {
+    return 1;
+  } else if constexpr (Op == Builtin::min) {
+    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  } else if constexpr (Op == Builtin::max) {
+    return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+  } else if constexpr (Op == Builtin::bit_and) {
+    return static_cast<T>(-1);
+  } else {
+    return static_cast<T>(-0.0);
+  }
+}
+
 /// The lane type that computes Op on T. Signed integers share the unsigned kernels wherever the
 /// bits come out the same, which also makes them wrap.
 template <Builtin Op, class T>
 using LaneFor =
     std::conditional_t<std::is_integral_v<T> && Op != Builtin::min && Op != Builtin::max,
                        hwy::MakeUnsigned<T>, T>;
+
+template <class Entry, class Kernels, Builtin Op, class T>
+constexpr Entry kernel_entry() {
+  if constexpr (std::is_floating_point_v<T> && Op >= Builtin::bit_and) {
+    return {};
+  } else {
+    return Kernels::template of<Op, LaneFor<Op, T>>;
+  }
+}
+
+template <class Entry, class Kernels, Builtin Op>
+constexpr auto kernel_row() {
+  return []<class... T>(T...) {
+    return std::array{kernel_entry<Entry, Kernels, Op, T>()...};
+  }(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{}, std::uint8_t{}, std::uint16_t{},
+         std::uint32_t{}, std::uint64_t{}, float{}, double{});
+}
+
+/// `Kernels::of<Op, Lane>` for every operator and type, indexed by Builtin and then Number.
+template <class Entry, class Kernels>
+constexpr auto kernel_table() {
+  return std::array{kernel_row<Entry, Kernels, Builtin::sum>(),
+                    kernel_row<Entry, Kernels, Builtin::product>(),
+                    kernel_row<Entry, Kernels, Builtin::min>(),
+                    kernel_row<Entry, Kernels, Builtin::max>(),
+                    kernel_row<Entry, Kernels, Builtin::bit_and>(),
+                    kernel_row<Entry, Kernels, Builtin::bit_or>(),
+                    kernel_row<Entry, Kernels, Builtin::bit_xor>()};
+}
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,0 +1,117 @@
+#include <limits>
+#include <span>
+
+#include <xorcube/recurrence.hpp>
+
+#include "array/blocks.hpp"
+#include "support/cube_test.hpp"
+#include "support/error_message.hpp"
+#include "support/recurrence_cases.hpp"
+
+namespace xorcube {
+namespace {
+
+using test::Cut;
+using test::RecurrenceCase;
+
+XORCUBE_CUBE_SUITE(ArrayRecurrence);
+
+template <class T>
+void check_accuracy(Cube& cube, const RecurrenceCase<T>& input, unsigned seed) {
+  const auto truth = input.template serial<long double>();
+  const Cut cut{cube, truth.size(), seed};
+  auto a = cut(input.a);
+  auto b = cut(input.b);
+  std::vector<T> x(b.size());
+  solve_recurrence(cube, a, b, input.x0, x);
+  EXPECT_LE(test::largest_error(x, cut(truth)), 4 * test::largest_error(input.serial(), truth))
+      << "a[0] = " << input.a[0];
+
+  std::vector<T>& overwritten = seed % 2 == 0 ? a : b;
+  solve_recurrence(cube, a, b, input.x0, overwritten);
+  EXPECT_TRUE(overwritten == x);
+}
+
+/// In place, on every cut.
+template <class T>
+void expect_serial_result(Cube& cube, const RecurrenceCase<T>& input) {
+  const auto same = [](T x, T y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  for (unsigned seed = 0; seed < test::cut_seeds; ++seed) {
+    const Cut cut{cube, input.b.size(), seed};
+    auto x = cut(input.b);
+    solve_recurrence(cube, cut(input.a), x, input.x0, x);
+    EXPECT_TRUE(std::ranges::equal(x, cut(input.serial()), same)) << "cut " << seed;
+  }
+}
+
+template <class T>
+RecurrenceCase<T> repeated(std::size_t n, T a, T b, T x0) {
+  return {std::vector(n, a), std::vector(n, b), x0};
+}
+
+TEST_P(ArrayRecurrence, IsAboutAsAccurateAsTheSerialLoop) {
+  unsigned seed = 0;
+  for (const auto& input : test::tame_recurrences<double>(5001))
+    check_accuracy(cube, input, seed++);
+  for (const auto& input : test::tame_recurrences<float>(5001)) check_accuracy(cube, input, --seed);
+}
+
+TEST_P(ArrayRecurrence, StreamsALongOutput) {
+  const std::size_t n = cube.size() > 2 ? 1000 : 1'100'001;  // one long block is enough
+  check_accuracy<double>(cube, {test::uniform<double>(n, 0, 1, 1), std::vector(n, 1.0), 1}, 2);
+}
+
+TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {
+  auto x = test::listed<double>(cube, {{}, {1}, {}, {2, 3}});
+  solve_recurrence(cube, 0.5, x, 4, x);
+  EXPECT_EQ(x, test::listed<double>(cube, {{}, {3}, {}, {3.5, 4.75}}));
+}
+
+TEST_P(ArrayRecurrence, SurvivesAProductThatOverflows) {
+  auto input = repeated(4096, 2.0, 0.0, 0.0);
+  input.b.back() = 1;
+  expect_serial_result(cube, input);
+  expect_serial_result(cube, repeated(240, 2.0F, 0.0F, 0x1p-120F));
+}
+
+TEST_P(ArrayRecurrence, SurvivesAProductThatUnderflows) {
+  expect_serial_result(cube, repeated(2000, 0.5, 0.0, 0x1p1000));
+  expect_serial_result(cube, repeated(40, 0x1p-6F, 0.0F, 0x1p120F));
+}
+
+TEST_P(ArrayRecurrence, SurvivesACarryThatCancels) {
+  expect_serial_result(cube, repeated(4096, 2.0, -1.0, 1.0));
+  expect_serial_result(cube, repeated(100, 2.0F, -1.0F, 1.0F));
+  expect_serial_result(cube, repeated(26, 2.0, -0.1, 0.1));  // little growth in any one block
+
+  auto stable_at_first = repeated(600, 0.5, 0.05, 0.1);
+  std::fill_n(stable_at_first.a.begin() + 400, 60, 2.0);
+  std::fill_n(stable_at_first.b.begin() + 400, 60, -0.1);
+  expect_serial_result(cube, stable_at_first);
+}
+
+TEST_P(ArrayRecurrence, MeetsNaNAndInfinityAsTheSerialLoopDoes) {
+  using Limits = std::numeric_limits<double>;
+  for (const double odd : {Limits::quiet_NaN(), Limits::infinity(), Limits::max()}) {
+    auto input = repeated(3000, 0.3, 1.0, 0.0);
+    input.b[1000] = input.b[1001] = odd;
+    expect_serial_result(cube, input);
+    std::swap(input.a, input.b);
+    expect_serial_result(cube, input);
+  }
+  expect_serial_result(cube, repeated(3000, 0.3, 1.0, Limits::infinity()));
+}
+
+TEST_P(ArrayRecurrence, ThrowsOnAllRanksIfOneCannotStart) {
+  std::vector b(3, 1.0);
+  const std::vector a(cube.rank() == cube.size() / 2 ? 0 : 3, 0.5);
+  EXPECT_TRUE(
+      test::fails_with("range a has 0 elements", [&] { solve_recurrence(cube, a, b, 0, b); }));
+  EXPECT_TRUE(test::fails_with("partly overlaps the range b", [&] {
+    solve_recurrence(cube, 0.5, std::span{b}.first(2), 0, std::span{b}.subspan(a.empty(), 2));
+  }));
+  EXPECT_EQ(b, std::vector(3, 1.0));
+}
+
+}  // namespace
+}  // namespace xorcube

@@ -1,0 +1,125 @@
+#include "kernels/scan.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "kernels/stream.hpp"
+#include "support/each_target.hpp"
+
+namespace xorcube::kernels {
+namespace {
+
+using detail::Builtin;
+
+/// Integers that wrap, and floating-point values on which every grouping is exact.
+template <class T>
+std::vector<T> values_for(Builtin builtin, std::size_t count) {
+  std::mt19937_64 random{count};
+  std::vector<T> values(count);
+  for (T& value : values) {
+    const auto bits = random();
+    if constexpr (std::floating_point<T>) {
+      constexpr std::array<T, 4> factors{-1, 1, 2, 0.5};
+      value = builtin == Builtin::product ? factors[bits % 4] : static_cast<T>(bits % 999) - 500;
+    } else {
+      value = static_cast<T>(builtin == Builtin::product   ? bits | 1
+                             : builtin == Builtin::bit_and ? ~(1ULL << bits % 64)
+                             : builtin == Builtin::bit_or  ? 1ULL << bits % 64
+                                                           : bits);
+    }
+  }
+  return values;
+}
+
+template <class T>
+bool same_bits(const T* left, const T* right, std::size_t count) {
+  return std::memcmp(static_cast<const void*>(left), right, count * sizeof(T)) == 0;
+}
+
+/// values[0] is the initial state.
+template <class T>
+void check_block(ScanKernels kernels, T (*op)(T, T), const std::vector<T>& values) {
+  std::vector<T> expected(values.size());
+  std::partial_sum(values.begin(), values.end(), expected.begin(), op);
+  const std::size_t count = values.size() - 1;
+
+  T state = values[0];
+  kernels.fold(nullptr, &state, values.data() + 1, count);
+  bool right = same_bits(&state, &expected[count], 1);
+  for (const bool exclusive : {false, true}) {
+    auto data = values;
+    state = values[0];
+    kernels.scan(nullptr, &state, data.data() + 1, data.data() + 1, count, exclusive);
+    right = right && same_bits(data.data() + 1, expected.data() + (exclusive ? 0 : 1), count) &&
+            same_bits(&state, &expected[count], 1);
+  }
+  EXPECT_TRUE(right) << count << " elements of type " << static_cast<int>(detail::number_of<T>);
+}
+
+template <class T, class Op>
+void check(const ScanTable& table) {
+  using Traits = detail::OperatorTraits<Op, T>;
+  using Wide = std::conditional_t<std::integral<T> && !Traits::selects, std::uint64_t, T>;
+  T (*op)
+  (T, T) =
+      [](T a, T b) { return static_cast<T>(Op{}(static_cast<Wide>(a), static_cast<Wide>(b))); };
+  const auto kernels =
+      table[static_cast<int>(Traits::builtin)][static_cast<int>(detail::number_of<T>)];
+  for (const std::size_t count : {1, 2, 9, 33, 100, 601}) {
+    check_block(kernels, op, values_for<T>(Traits::builtin, count));
+  }
+  if constexpr (std::floating_point<T>) {
+    std::vector<T> zeros(100, -T{0});
+    zeros[70] = 0;
+    check_block(kernels, op, zeros);
+    zeros[41] = std::numeric_limits<T>::quiet_NaN();
+    check_block(kernels, op, zeros);
+  }
+}
+
+template <class T>
+void check_operators(const ScanTable& table) {
+  check<T, std::plus<>>(table);
+  check<T, std::multiplies<>>(table);
+  check<T, Min>(table);
+  check<T, Max>(table);
+  if constexpr (std::integral<T>) {
+    check<T, std::bit_and<>>(table);
+    check<T, std::bit_or<>>(table);
+    check<T, std::bit_xor<>>(table);
+  }
+}
+
+TEST(ScanKernels, AgreeWithTheScalarOperator) {
+  test::on_each_target([] {
+    []<class... T>(const ScanTable& table, T...) { (check_operators<T>(table), ...); }(
+        resolve_scan_table(), std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{},
+        std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{}, float{}, double{});
+  });
+}
+
+TEST(StreamTiles, WritesExactlyItsOutputAtEveryAlignment) {
+  test::on_each_target([] {
+    for (const std::size_t count : {0, 5, 512, 513, 1024, 2500}) {
+      for (std::size_t start = 0; start < 33; ++start) {
+        std::vector<std::uint16_t> out(count + 70);
+        auto expected = out;
+        std::iota(&expected[start], &expected[start + count], 1);
+        stream_tiles(&out[start], count, 2, [](std::size_t offset, std::size_t length, void* tile) {
+          auto* first = static_cast<std::uint16_t*>(tile);
+          std::iota(first, first + length, static_cast<std::uint16_t>(offset + 1));
+        });
+        ASSERT_EQ(out, expected);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace xorcube::kernels
