@@ -2,18 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <filesystem>
 
 namespace xorcube::cli {
+namespace {
+
+bool output_is_an_input(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.all(), [&](const auto& argument) {
+    std::error_code not_a_file;
+    const auto& [name, value] = argument;
+    return name != "output" && std::filesystem::equivalent(value, arguments["output"], not_a_file);
+  });
+}
+
+}  // namespace
 
 io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand) {
   return {cube, arguments[operand], {.column = arguments.find("column")}};
 }
 
-void deliver(Cube& cube, const Arguments& arguments, io::Elements block,
-             const io::WriteOptions& options) {
+void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options) {
   if (arguments.has("output")) {
+    // The wait can take longer than all the rest, and a result whose inputs remain can be made
+    // again.
+    options.flush_before_replacing = output_is_an_input(arguments);
     io::write(cube, arguments["output"], block, options);
   } else {
     io::print(cube, stdout, block, options);

@@ -21,8 +21,7 @@ inline constexpr Option output_option{"output,o", "FILE",
 io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand);
 
 /// Writes the result to --output, or else prints it.
-void deliver(Cube& cube, const Arguments& arguments, io::Elements block,
-             const io::WriteOptions& options);
+void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options);
 
 /// Calls `work(T{})` with the type in which elements of `type` are computed: float for float16.
 template <class Work>

@@ -34,6 +34,7 @@ class Arguments {
   std::optional<std::string> find(std::string_view name) const;
   /// Throws a UsageError if it was not given.
   const std::string& operator[](std::string_view name) const;
+  const auto& all() const { return values_; }
 
  private:
   std::map<std::string, std::string, std::less<>> values_;

@@ -89,6 +89,8 @@ struct Elements {
 struct WriteOptions {
   std::optional<Shape> shape;  ///< one axis unless given
   std::optional<Type> type;    ///< to store as a wider type, or round to another floating-point one
+  /// Waits for the disk before replacing a file, so that a power cut cannot cost both.
+  bool flush_before_replacing = true;
 };
 
 /// Writes the ranks' blocks, of any sizes, as one array. The file appears under its name only when

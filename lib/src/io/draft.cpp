@@ -88,16 +88,15 @@ class Draft {
 }  // namespace
 
 void write_atomically(Cube& cube, const fs::path& path, std::uint64_t size, std::string_view header,
-                      const std::function<void(File&)>& write_part) {
+                      bool flush_before_replacing, const std::function<void(File&)>& write_part) {
   std::optional<Draft> draft;
   std::string draft_path;
   bool must_sync = false;
   fail_together(cube, [&] {
     if (cube.rank() != 0) return;
     draft_path = draft.emplace(path).path();
-    // Without reserved space a write can still fail later, and a power cut must not cost both the
-    // old file and the new.
-    must_sync = !draft->reserve(size) || draft->replaces_a_file();
+    // Without reserved space, a write that seems to succeed can still fail later.
+    must_sync = !draft->reserve(size) || (flush_before_replacing && draft->replaces_a_file());
   });
   must_sync = cube.allreduce(must_sync, std::logical_or{});
   draft_path.resize(cube.allreduce(draft_path.size(), max));

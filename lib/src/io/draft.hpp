@@ -15,6 +15,7 @@ namespace xorcube::io {
 /// its part of the rest. The work goes into a draft beside `path`, which takes that name only once
 /// every rank has succeeded, and is removed otherwise. Collective.
 void write_atomically(Cube& cube, const std::filesystem::path& path, std::uint64_t size,
-                      std::string_view header, const std::function<void(File&)>& write_part);
+                      std::string_view header, bool flush_before_replacing,
+                      const std::function<void(File&)>& write_part);
 
 }  // namespace xorcube::io

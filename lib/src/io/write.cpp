@@ -35,17 +35,19 @@ void write(Cube& cube, const std::filesystem::path& path, Elements block,
 
   const std::size_t element_size = size_of(array.type);
   const std::size_t elements_before = cube.exscan(block.count, std::size_t{0}, std::plus{});
-  write_atomically(cube, path, header.size() + array.size * element_size, header, [&](File& file) {
+  const auto write_block = [&](File& file) {
     std::uint64_t offset = header.size() + elements_before * element_size;
     array.for_each_piece([&](std::span<const std::byte> piece) {
       file.write(offset, piece);
       offset += piece.size();
     });
-  });
+  };
+  write_atomically(cube, path, header.size() + array.size * element_size, header,
+                   options.flush_before_replacing, write_block);
 }
 
 void write_text(Cube& cube, const std::filesystem::path& path, std::string_view text) {
-  write_atomically(cube, path, text.size(), text, [](File&) {});
+  write_atomically(cube, path, text.size(), text, /*flush_before_replacing=*/true, [](File&) {});
 }
 
 }  // namespace xorcube::io
