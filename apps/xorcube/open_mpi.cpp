@@ -39,15 +39,19 @@ bool node_has_a_fabric() {
 }  // namespace
 
 void trim_open_mpi() {
-  // Shared file pointers put a lock file beside every input, and need room in /dev/shm.
-  set_default("sharedfp", "^lockedfile,sm,individual");
-
   const bool alone = !started_by_a_launcher();
   if (alone) {
-    // A daemon and its directory, in case the process should spawn others: 0.1 s.
+    // A daemon, in case the process should spawn others, takes 0.1 s to start. Processes without
+    // one would all share one session directory, and remove it from under each other.
     set_default("ess_singleton_isolated", "1");
     set_default("orte_create_session_dirs", "0");
   }
+
+  // Shared file pointers put a lock file beside every input, and need room in /dev/shm. One kind
+  // must stay loaded: "sm" at a priority that never wins, where it has its session directory.
+  set_default("sharedfp", alone ? "individual" : "sm");
+  set_default("sharedfp_sm_priority", "-1");
+
   if ((alone || mpirun_uses_one_node()) && !node_has_a_fabric() &&
       variable("OMPI_MCA_mtl").empty()) {
     // Open MPI comes to the same choice, after 0.2 s of loading drivers for fabrics.

@@ -18,7 +18,7 @@ foreach(module IN LISTS modules)
   cmake_path(GET module STEM name)
   string(REPLACE test_ apps. name ${name})
   add_test(NAME ${name}
-    COMMAND ${XORCUBE_PYTHON_WITH_NUMPY} -m pytest -q -p no:cacheprovider ${module})
+    COMMAND ${XORCUBE_PYTHON_WITH_NUMPY} -m pytest -q --tb=short -p no:cacheprovider ${module})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 PROCESSORS 8 ENVIRONMENT "${environment}")
 endforeach()
 

@@ -121,6 +121,11 @@ def test_a_full_disk_leaves_the_output_whole(xorcube):
     assert [path.read_text() for path in Path("after").iterdir()] == ["earlier\n"]
 
 
+def test_a_full_dev_shm_is_no_failure(xorcube):
+    within = on_a_tmpfs("/dev/shm", "4k", 'echo full >/dev/shm/filler; "$@"')
+    assert np.array_equal(xorcube.array("scan", X, ranks=2, within=within), np.cumsum(X))
+
+
 def test_a_killed_job_leaves_no_partial_result(xorcube):
     size = 2**25
     np.lib.format.open_memmap("zeros.npy", "w+", "i1", (size,))

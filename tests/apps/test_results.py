@@ -2,6 +2,7 @@
 
 import io
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -158,6 +159,12 @@ def test_columns(xorcube):
     expected = serial_recurrence(table[:, 1], table[:, 1], 0)
     for a in [table, table[:, 1]]:
         assert_identical(xorcube.array("recurrence", table, "--a", a, "--column", 1), expected)
+
+
+def test_runs_without_mpirun_may_overlap(xorcube):
+    np.save("in.npy", np.arange(10))
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: xorcube.text("reduce", "in.npy"), range(40))) == {"45\n"}
 
 
 def test_the_output_may_replace_the_input(xorcube):
