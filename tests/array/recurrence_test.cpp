@@ -56,11 +56,6 @@ TEST_P(ArrayRecurrence, IsAboutAsAccurateAsTheSerialLoop) {
   for (const auto& input : test::tame_recurrences<float>(5001)) check_accuracy(cube, input, --seed);
 }
 
-TEST_P(ArrayRecurrence, StreamsALongOutput) {
-  const std::size_t n = cube.size() > 2 ? 1000 : 1'100'001;  // one long block is enough
-  check_accuracy<double>(cube, {test::uniform<double>(n, 0, 1, 1), std::vector(n, 1.0), 1}, 2);
-}
-
 TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {
   auto x = test::listed<double>(cube, {{}, {1}, {}, {2, 3}});
   solve_recurrence(cube, 0.5, x, 4, x);

@@ -91,7 +91,9 @@ void BlockScanner::scan(void* state, InputBlock in, void* out, bool exclusive) c
   }
   kernels::stream_tiles(out, in.count, state_size(),
                         [&](std::size_t offset, std::size_t count, void* tile) {
-                          scan_cached(state, part(in, offset, count), tile, exclusive);
+                          const InputBlock next = part(in, offset, count);
+                          kernels::prefetch_ahead(next.data, count * in.element_size);
+                          scan_cached(state, next, tile, exclusive);
                         });
 }
 

@@ -11,7 +11,6 @@
 
 #include "array/sweep.hpp"
 #include "kernels/recurrence.hpp"
-#include "kernels/stream.hpp"
 
 namespace xorcube::array {
 namespace {
@@ -64,7 +63,7 @@ class RecurrenceSweep final : public Sweep {
   void apply(const void* before) override {
     const Lead lead = before != nullptr ? detail::load<Lead>(before) : Lead{};
     if (cube_.allreduce(may_regroup(lead), std::logical_and{})) {
-      solve_from(static_cast<T>(lead(x0_)));
+      kernels::solve_regrouped(steps_, static_cast<T>(lead(x0_)), x_);
     } else {
       solve_in_turn();
     }
@@ -86,18 +85,6 @@ class RecurrenceSweep final : public Sweep {
     // Any growth is harmless if the solution keeps pace with it, for then nothing has cancelled.
     return in_range && (growth <= tolerated_growth ||
                         growth * largest_input <= tolerated_growth * std::abs(last));
-  }
-
-  void solve_from(T carry) const {
-    if (!kernels::worth_streaming(steps_.count * sizeof(T)) || x_ == steps_.a || x_ == steps_.b) {
-      kernels::solve_regrouped(steps_, carry, x_);
-      return;
-    }
-    kernels::stream_tiles(
-        x_, steps_.count, sizeof(T), [&](std::size_t offset, std::size_t count, void* tile) {
-          carry =
-              kernels::solve_regrouped(steps_.part(offset, count), carry, static_cast<T*>(tile));
-        });
   }
 
   void solve_in_turn() const {

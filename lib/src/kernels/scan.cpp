@@ -141,6 +141,15 @@ HWY_INLINE T fold_four_runs(D d, const T* in, std::size_t run) {
   return hn::GetLane(total);
 }
 
+/// A multiple of `step`, up to a quarter of `count`. Long runs start a quarter of a page apart, so
+/// that they do not compete for the same sets of the cache.
+HWY_MAYBE_UNUSED std::size_t run_length(std::size_t count, std::size_t step,
+                                        std::size_t element_size) {
+  const std::size_t page = 4096 / element_size;
+  const std::size_t quarter = count / 4;
+  return quarter < 16 * page ? quarter / step * step : quarter / page * page - page / 4;
+}
+
 template <Builtin Op, class T>
 void fold(const void* /*op*/, void* state, const void* in_bytes, std::size_t count) {
   using D = TagFor<Op, T>;
@@ -148,11 +157,13 @@ void fold(const void* /*op*/, void* state, const void* in_bytes, std::size_t cou
   T total = detail::load<T>(state);
   std::size_t done = 0;
   if constexpr (lanes_of<D> > 1) {
-    const std::size_t begin = lead_in(D{}, in, count);
-    const std::size_t run = (count - begin) / (8 * lanes_of<D>)*(2 * lanes_of<D>);
-    const T middle = fold_four_runs<Op>(D{}, in + begin, run);
-    total = fold_singly<Op>(fold_singly<Op>(total, in, begin), &middle, 1);
-    done = begin + 4 * run;
+    done = lead_in(D{}, in, count);
+    total = fold_singly<Op>(total, in, done);
+    while (const std::size_t run = run_length(count - done, 2 * lanes_of<D>, sizeof(T))) {
+      const T runs = fold_four_runs<Op>(D{}, in + done, run);
+      total = fold_singly<Op>(total, &runs, 1);
+      done += 4 * run;
+    }
   }
   detail::store_at(state, 0, fold_singly<Op>(total, in + done, count - done));
 }

@@ -33,6 +33,7 @@ constexpr std::size_t group_length = 4 * lanes_of<LaneCube<T>>;
 
 template <class T>
 HWY_INLINE Quad<T> load_quad(const T* from) {
+  prefetch_ahead(from, group_length<T> * sizeof(T));
   Quad<T> quad;
   hn::LoadInterleaved4(LaneCube<T>{}, from, quad[0], quad[1], quad[2], quad[3]);
   return quad;
@@ -84,140 +85,91 @@ HWY_INLINE Vector<T> largest_magnitude(const Quad<T>& quad) {
                  hn::Max(hn::Abs(quad[2]), hn::Abs(quad[3])));
 }
 
-/// The product of a group's coefficients, as base + rest.
+/// In each lane, the product of the magnitudes above 1.
 template <class T>
-struct GroupGain {
+HWY_INLINE Vector<T> rise_of(const Quad<T>& a) {
+  const auto one = hn::Set(LaneCube<T>{}, 1);
+  auto product = hn::Max(hn::Abs(a[0]), one);
+  for (std::size_t k = 1; k < 4; ++k) product = hn::Mul(product, hn::Max(hn::Abs(a[k]), one));
+  return product;
+}
+
+/// Each lane's four steps as one map.
+template <class T>
+HWY_INLINE Affine<T> compose(const Quad<T>& a, const Quad<T>& b) {
+  const Affine<T> first_half = Affine<T>{a[1], b[1]}.after({a[0], b[0]});
+  return Affine<T>{a[3], b[3]}.after({a[2], b[2]}).after(first_half);
+}
+
+/// A product of coefficients, as base + rest.
+template <class T>
+struct SplitGain {
   T base;
   T rest;
 
   bool underflows() const { return std::abs(base) < std::numeric_limits<T>::min(); }
+  T step(T carry, T offset) const { return base * carry + (rest * carry + offset); }
 };
 
-/// A gain near ±1 is remembered for many groups, and equal groups round it the same way, so its
-/// error would add up as the serial loop's does not. Its distance from ±1 has digits to spare.
+/// Below this, a result could show a term that an underflowing gain took from `largest`.
 template <class T>
-HWY_INLINE GroupGain<T> refine_gain(T product, const Quad<T>& a) {
-  if (!(std::abs(product) > T{0.5} && std::abs(product) < 2)) return {product, 0};
-  const auto one = hn::Set(LaneCube<T>{}, 1);
-  auto excess = hn::Sub(hn::Abs(a[0]), one);
-  for (std::size_t k = 1; k < 4; ++k) {
-    excess = hn::MulAdd(excess, hn::Abs(a[k]), hn::Sub(hn::Abs(a[k]), one));
-  }
-  const T distance = compound_lanes<T>(excess);
-  // Factors far from 1 can spoil the distance though their product is near.
-  constexpr T tolerance = group_length<T> * std::numeric_limits<T>::epsilon();
-  if (!(std::abs(std::abs(product) - 1 - distance) < tolerance)) return {product, 0};
-  const T sign = std::copysign(T{1}, product);
-  return {sign, sign * distance};
+T visible_loss(T largest) {
+  return largest * (std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon());
 }
 
-/// What depends on a group's coefficients alone. With a constant, one serves all groups.
-template <class T>
-struct GroupCoefficients {
-  Quad<T> a;
-  GroupGain<T> gain;
-
-  /// In each lane, the product of the magnitudes above 1.
-  HWY_INLINE Vector<T> rise() const {
-    const auto one = hn::Set(LaneCube<T>{}, 1);
-    auto product = hn::Max(hn::Abs(a[0]), one);
-    for (std::size_t k = 1; k < 4; ++k) product = hn::Mul(product, hn::Max(hn::Abs(a[k]), one));
-    return product;
-  }
-};
-
-/// A few groups. One group is a long chain of dependent instructions, so each stage runs on all of
-/// them before the next begins, and the processor overlaps them.
+/// The coefficients of the groups. With a constant, what depends on them alone is worked out once.
 template <class T, bool Constant>
-class GroupBatch {
+class GroupCoefficients {
  public:
-  static constexpr std::size_t length = 128;
-
-  HWY_INLINE explicit GroupBatch(T constant) {
+  HWY_INLINE explicit GroupCoefficients(const Steps<T>& steps) : a_(steps.a) {
     if constexpr (Constant) {
-      coefficients_[0].a.fill(hn::Set(d, constant));
-      Affine<T> total = compose(coefficients_[0].a, coefficients_[0].a);
+      constant_ = steps.constant;
+      Affine<T> total = compose<T>(load(0), load(0));
       Affine<T> unused_prefix = total;
       scan_maps(unused_prefix, total);
-      coefficients_[0].gain = refine_gain(hn::GetLane(total.gain), coefficients_[0].a);
+      gain_ = split(hn::GetLane(total.gain), 0);
     }
   }
 
-  /// Takes whole groups from `start` on, and returns how many.
-  HWY_INLINE std::size_t load(const Steps<T>& steps, std::size_t start) {
-    const std::size_t count = std::min(length, steps.count - start) / group_length<T>;
-    for (std::size_t g = 0; g < count; ++g) {
-      const std::size_t first = start + g * group_length<T>;
-      if constexpr (!Constant) coefficients_[g].a = load_and_prefetch(steps.a + first);
-      groups_[g].b = load_and_prefetch(steps.b + first);
-      groups_[g].total = compose(coefficients(g).a, groups_[g].b);
+  /// Those of the group that begins at step `first`.
+  HWY_INLINE Quad<T> load(std::size_t first) const {
+    if constexpr (Constant) {
+      const auto a = hn::Set(d, constant_);
+      return {a, a, a, a};
+    } else {
+      return load_quad(a_ + first);
     }
-    for (std::size_t g = 0; g < count; ++g) {
-      Affine<T> total = groups_[g].total;
-      Affine<T> prefix{hn::Set(d, 1), hn::Zero(d)};
-      scan_maps(prefix, total);
-      groups_[g].prefix = prefix;
-      groups_[g].total = total;
-    }
-    for (std::size_t g = 0; !Constant && g < count; ++g) {
-      coefficients_[g].gain = refine_gain(hn::GetLane(groups_[g].total.gain), coefficients_[g].a);
-    }
-    return count;
   }
 
-  const GroupCoefficients<T>& coefficients(std::size_t g) const {
-    return coefficients_[Constant ? 0 : g];
-  }
-
-  HWY_INLINE Vector<T> largest_b(std::size_t g) const { return largest_magnitude<T>(groups_[g].b); }
-
-  HWY_INLINE T carry_after(std::size_t g, T carry) const {
-    const GroupGain<T> gain = coefficients(g).gain;
-    return gain.base * carry + (gain.rest * carry + hn::GetLane(groups_[g].total.offset));
-  }
-
-  HWY_INLINE Quad<T> solution(std::size_t g, T carry) const {
-    Quad<T> x;
-    auto previous = groups_[g].prefix(hn::Set(d, carry));
-    for (std::size_t k = 0; k < 4; ++k) {
-      previous = x[k] = hn::MulAdd(coefficients(g).a[k], previous, groups_[g].b[k]);
-    }
-    return x;
-  }
-
-  /// Whether some result is so small that a term lost to an underflowing gain could show in it.
-  HWY_INLINE bool loses_terms(std::size_t g, T carry) const {
-    using Limits = std::numeric_limits<T>;
-    if (HWY_LIKELY(!coefficients(g).gain.underflows())) return false;
-    const T largest = std::max(std::abs(carry), hn::GetLane(hn::MaxOfLanes(d, largest_b(g))));
-    const auto visible = hn::Set(d, largest * (Limits::min() / Limits::epsilon()));
-    auto smallest = hn::Set(d, std::abs(carry_after(g, carry)));
-    for (const auto& x : solution(g, carry)) smallest = hn::Min(smallest, hn::Abs(x));
-    return !hn::AllFalse(d, hn::Lt(smallest, visible));
+  /// Their product, given its plain rounded value.
+  HWY_INLINE SplitGain<T> gain(T product, std::size_t first) const {
+    return Constant ? gain_ : split(product, first);
   }
 
  private:
   static constexpr LaneCube<T> d{};
-  static constexpr std::size_t capacity = length / group_length<T>;
 
-  struct Group {
-    Quad<T> b;
-    Affine<T> prefix;
-    Affine<T> total;
-  };
-
-  static HWY_INLINE Quad<T> load_and_prefetch(const T* from) {
-    prefetch_ahead(from, group_length<T> * sizeof(T));
-    return load_quad(from);
+  /// A gain near ±1 is remembered for many groups, and equal groups round it the same way, so its
+  /// error would add up as the serial loop's does not. Its distance from ±1 has digits to spare.
+  HWY_INLINE SplitGain<T> split(T product, std::size_t first) const {
+    const T rough_distance = std::abs(product) - 1;
+    if (!(std::abs(rough_distance) < T{0.25})) return {product, 0};
+    auto excess = hn::Zero(d);
+    for (std::size_t i = 0; i < group_length<T>; i += hn::Lanes(d)) {
+      const auto a = hn::Abs(Constant ? hn::Set(d, constant_) : hn::LoadU(d, a_ + first + i));
+      excess = hn::MulAdd(excess, a, hn::Sub(a, hn::Set(d, 1)));
+    }
+    const T distance = compound_lanes<T>(excess);
+    // Factors far from 1 can spoil the distance though their product is near.
+    constexpr T tolerance = group_length<T> * std::numeric_limits<T>::epsilon();
+    if (!(std::abs(rough_distance - distance) < tolerance)) return {product, 0};
+    const T sign = std::copysign(T{1}, product);
+    return {sign, sign * distance};
   }
 
-  static HWY_INLINE Affine<T> compose(const Quad<T>& a, const Quad<T>& b) {
-    const Affine<T> first_half = Affine<T>{a[1], b[1]}.after({a[0], b[0]});
-    return Affine<T>{a[3], b[3]}.after({a[2], b[2]}).after(first_half);
-  }
-
-  std::array<GroupCoefficients<T>, Constant ? 1 : capacity> coefficients_;
-  std::array<Group, capacity> groups_;
+  const T* a_;
+  T constant_ = 0;
+  SplitGain<T> gain_{};
 };
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE

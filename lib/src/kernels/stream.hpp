@@ -17,8 +17,9 @@ inline constexpr std::size_t stream_tile_bytes = 1024;
 /// Whether an output is too long to stay in a core's share of the last cache.
 constexpr bool worth_streaming(std::size_t bytes) { return bytes >= std::size_t{8} << 20; }
 
-/// Asks for the `bytes` that lie some way past `data`, which need not exist.
-inline void prefetch_ahead(const void* data, std::size_t bytes) {
+/// Asks for the `bytes` that lie some way past `data`, which need not exist. GCC would drop a call
+/// to this, as having no effect, if it were not inlined.
+[[gnu::always_inline]] inline void prefetch_ahead(const void* data, std::size_t bytes) {
   const auto ahead = reinterpret_cast<std::uintptr_t>(data) + 2 * stream_tile_bytes;
   for (std::size_t i = 0; i < bytes; i += cache_line) {
     __builtin_prefetch(std::bit_cast<const void*>(ahead + i));
@@ -36,8 +37,9 @@ void finish_streaming();
 template <class Produce>
 void stream_tiles(void* out, std::size_t count, std::size_t element_size, Produce produce) {
   // The buffer mirrors whole lines of the output; what is left of a tile's last line moves to the
-  // front and goes out with the next.
-  alignas(cache_line) std::array<std::byte, stream_tile_bytes + cache_line> buffer;
+  // front and goes out with the next. It lies within one page, since a store across two is very
+  // slow.
+  alignas(2 * stream_tile_bytes) std::array<std::byte, stream_tile_bytes + cache_line> buffer;
   const std::size_t skew = reinterpret_cast<std::uintptr_t>(out) % cache_line;
   const std::size_t tile_length = stream_tile_bytes / element_size;
   auto* next = static_cast<std::byte*>(out);
