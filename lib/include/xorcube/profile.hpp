@@ -1,6 +1,7 @@
 // What calibration measured, in seconds and bytes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -15,6 +16,10 @@
 #include <xorcube/link.hpp>
 
 namespace xorcube {
+
+inline constexpr std::array every_link_class{LinkClass::shared_cache, LinkClass::numa,
+                                             LinkClass::socket, LinkClass::node,
+                                             LinkClass::network};
 
 /// A message of m bytes, from `from_bytes` up to the next segment's, takes tau + mu·m one way.
 struct Segment {

@@ -1,6 +1,7 @@
 // The whole core library.
 #pragma once
 
+#include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
 #include <xorcube/recurrence.hpp>
 #include <xorcube/reduce.hpp>

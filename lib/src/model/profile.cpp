@@ -25,8 +25,6 @@ constexpr std::size_t largest_file = std::size_t{1} << 20;
 /// Far above any real figure, and low enough that no price overflows.
 constexpr double largest_figure = 1e9;
 
-constexpr std::array link_classes{LinkClass::shared_cache, LinkClass::numa, LinkClass::socket,
-                                  LinkClass::node, LinkClass::network};
 constexpr std::array transports{Transport::shm, Transport::mpi};
 
 /// A value that knows where it stands in the document, so that a complaint can name it.
@@ -137,7 +135,7 @@ Interval read_interval(const Field& field) {
 }
 
 Link read_link(const Field& field) {
-  Link link{.link_class = field["class"].one_of(link_classes),
+  Link link{.link_class = field["class"].one_of(every_link_class),
             .transport = field["transport"].one_of(transports),
             .tau = field["tau"].figure(),
             .mu = field["mu"].figure(),

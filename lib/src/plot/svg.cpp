@@ -30,9 +30,9 @@ Colour series_colour(std::size_t index) {
   return {palette[index % palette.size()]};
 }
 
-double text_width(std::string_view text) {
+std::size_t count_characters(std::string_view utf8) {
   const auto starts_a_character = [](char c) { return (c & 0xc0) != 0x80; };
-  return 7.0 * static_cast<double>(std::ranges::count_if(text, starts_a_character));
+  return std::ranges::count_if(utf8, starts_a_character);
 }
 
 Svg::Svg(double width, double height, std::string_view description)

@@ -42,8 +42,10 @@ struct Font {
   double degrees = 0;  ///< clockwise, about the anchor
 };
 
+std::size_t count_characters(std::string_view utf8);
+
 /// About how many pixels `text` takes; the viewer picks the font.
-double text_width(std::string_view text);
+inline double text_width(std::string_view text) { return 7.0 * double(count_characters(text)); }
 
 /// Coordinates are pixels from the top left. A `tip` shows when the pointer rests on the shape.
 class Svg {
