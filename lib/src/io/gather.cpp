@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -67,9 +68,9 @@ class Gatherer {
   void read_box(std::span<Axis> box, std::uint64_t offset, std::byte* out) {
     std::uint64_t span = size_of(type_);
     bool sparse = false;
-    for (auto axis = box.rbegin(); axis != box.rend(); ++axis) {
-      sparse = sparse || (axis->extent > 1 && axis->file_stride > span + widest_gap);
-      span += (axis->extent - 1) * axis->file_stride;
+    for (const Axis& axis : box | std::views::reverse) {
+      sparse = sparse || (axis.extent > 1 && axis.file_stride > span + widest_gap);
+      span += (axis.extent - 1) * axis.file_stride;
     }
     if (!sparse && span <= window_.size()) {
       file_.read(offset, std::span{window_}.first(span));
