@@ -1,3 +1,6 @@
+#include <rapidcheck.h>
+
+#include <array>
 #include <limits>
 #include <span>
 
@@ -54,6 +57,27 @@ TEST_P(ArrayRecurrence, IsAboutAsAccurateAsTheSerialLoop) {
   for (const auto& input : test::tame_recurrences<double>(5001))
     check_accuracy(cube, input, seed++);
   for (const auto& input : test::tame_recurrences<float>(5001)) check_accuracy(cube, input, --seed);
+}
+
+TEST_P(ArrayRecurrence, StaysAccurateThroughRunsOfGrowthAndDecay) {
+  EXPECT_TRUE(rc::check([&](unsigned seed) {
+    constexpr std::array poles{0.0, 0.5, -0.9, 0.999, 1.0, -1.0, 1.01, -1.1, 2.0};
+    std::mt19937 random{seed};
+    RecurrenceCase<double> input{.x0 = 0.1};
+    for (int run = 0; run < 5; ++run) {
+      // Half of the runs would hold x at 0.1, which is where carries cancel.
+      const double a = poles[random() % poles.size()];
+      input.a.resize(input.a.size() + 1 + random() % 150, a);
+      input.b.resize(input.a.size(), random() % 2 == 0 ? 0.1 - a * 0.1 : 0.3);
+    }
+    const auto truth = input.serial<long double>();
+    const double scale = test::largest_error(std::vector<double>(truth.size()), truth);
+    const Cut cut{cube, truth.size(), seed};
+    auto x = cut(input.b);
+    solve_recurrence(cube, cut(input.a), x, input.x0, x);
+    EXPECT_LE(test::largest_error(x, cut(truth)),
+              4 * test::largest_error(input.serial(), truth) + 2e-14 * scale);
+  }));
 }
 
 TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "array/scratch.hpp"
+#include "array/small_buffer.hpp"
 #include "kernels/scan.hpp"
 #include "kernels/stream.hpp"
 
@@ -54,7 +54,7 @@ template <class Visit>
 void BlockScanner::for_each_tile(InputBlock in, Visit visit) const {
   if (loops_.convert == nullptr) return visit(in.data, 0, in.count);
   const std::size_t length = std::max<std::size_t>(tile_bytes / state_size(), 1);
-  Scratch<tile_bytes> tile{length * state_size()};
+  SmallBuffer<tile_bytes> tile{length * state_size()};
   for (std::size_t offset = 0; offset < in.count; offset += length) {
     const InputBlock narrow = part(in, offset, std::min(length, in.count - offset));
     loops_.convert(narrow.data, tile.data(), narrow.count);

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "array/block_scanner.hpp"
-#include "array/scratch.hpp"
+#include "array/small_buffer.hpp"
 #include "array/sweep.hpp"
 
 namespace xorcube::array {
@@ -36,7 +36,7 @@ class ScanSweep final : public Sweep, ScanJob {
   void apply(const void* before) override {
     if (in.count == 0) return;
     const std::size_t size = scanner.state_size();
-    Scratch<128> state{size};
+    SmallBuffer<128> state{size};
     if (init == nullptr && before == nullptr) {
       // With no identity to start from, the array's first element is its own result.
       scanner.start(in, state.data());
@@ -67,7 +67,7 @@ class FloatingProductSweep final : public Sweep, ScanJob {
   }
 
   void apply(const void* before) override {
-    Scratch<sizeof(double)> state{scanner.state_size()};
+    SmallBuffer<sizeof(double)> state{scanner.state_size()};
     scanner.start_product(state.data());
     if (init != nullptr) scanner.append(state.data(), init);
     if (before != nullptr) scanner.scale(state.data(), detail::load<Gain>(before));

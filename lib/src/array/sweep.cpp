@@ -7,7 +7,7 @@
 #include <cstring>
 #include <span>
 
-#include "array/scratch.hpp"
+#include "array/small_buffer.hpp"
 
 namespace xorcube::array {
 namespace {
@@ -41,7 +41,7 @@ class Packet {
   std::byte& flag(Flag which) { return storage_.data()[size_ + which]; }
 
   std::size_t size_;
-  Scratch<128> storage_;
+  SmallBuffer<128> storage_;
 };
 
 }  // namespace
@@ -51,7 +51,7 @@ void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fau
   Packet through_own{size};
   Packet before_own{size};
   Packet received{size};
-  Scratch<128> work{size};
+  SmallBuffer<128> work{size};
 
   if (fault) {
     through_own.mark_faulty();

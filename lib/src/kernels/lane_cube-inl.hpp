@@ -41,24 +41,6 @@ HWY_INLINE hn::Vec<D> partner_lanes([[maybe_unused]] D d, hn::Vec<D> v) {
 #endif
 }
 
-/// Lane l gets the lane `Distance` below it, where `previous` continues `v` downward.
-template <std::size_t Distance, class D>
-HWY_INLINE hn::Vec<D> earlier_lanes([[maybe_unused]] D d, hn::Vec<D> previous,
-                                    [[maybe_unused]] hn::Vec<D> v) {
-#if HWY_TARGET == HWY_SCALAR
-  return previous;
-#else
-  constexpr int bytes = Distance * sizeof(hn::TFromD<D>);
-  if constexpr (bytes == 16) {
-    return hn::ConcatLowerUpper(d, v, previous);
-  } else if constexpr (lanes_of<D> * sizeof(hn::TFromD<D>) == 16) {
-    return hn::CombineShiftRightBytes<16 - bytes>(d, v, previous);
-  } else {
-    return hn::CombineShiftRightBytes<16 - bytes>(d, v, hn::ConcatLowerUpper(d, v, previous));
-  }
-#endif
-}
-
 /// The lanes that lie above their partner at this distance.
 template <std::size_t Distance, class D>
 HWY_INLINE hn::Mask<D> upper_lanes(D d) {

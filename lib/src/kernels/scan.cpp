@@ -60,43 +60,52 @@ HWY_NOINLINE T scan_by_cube(D d, T state, const T* in, T* out, std::size_t count
   return hn::GetLane(carry);
 }
 
-/// Doubles, until they span a vector, the windows of elements that end at each lane of `windows`.
-/// `previous[j]` keeps the last vector's windows of length 2^j.
-template <Builtin Op, std::size_t Level = 0, class D>
-HWY_INLINE hn::Vec<D> widen_windows(D d, hn::Vec<D> windows, std::array<hn::Vec<D>, 5>& previous) {
-  if constexpr ((1U << Level) < lanes_of<D>) {
-    const auto earlier = earlier_lanes<1U << Level>(d, previous[Level], windows);
-    previous[Level] = windows;
-    return widen_windows<Op, Level + 1>(d, apply<Op>(d, earlier, windows), previous);
+#if HWY_TARGET != HWY_SCALAR
+
+/// Moves lanes up within each 16 bytes, and fills in the identity.
+template <Builtin Op, int Bytes, class D>
+HWY_INLINE hn::Vec<D> shift_in_halves(D d, hn::Vec<D> v) {
+  return hn::CombineShiftRightBytes<16 - Bytes>(d, v, hn::Set(d, identity<Op, hn::TFromD<D>>()));
+}
+
+template <Builtin Op, int Bytes, class D>
+HWY_INLINE hn::Vec<D> scan_in_halves(D d, hn::Vec<D> v) {
+  if constexpr (Bytes < 16) {
+    return scan_in_halves<Op, 2 * Bytes>(d, apply<Op>(d, shift_in_halves<Op, Bytes>(d, v), v));
   } else {
-    return windows;
+    return v;
   }
 }
 
-/// As scan_by_cube with a third fewer instructions: each result is the one a vector earlier, and
-/// the window between them. Every lane has its own running total, so rounding would set them apart.
+/// As scan_by_cube in fewer instructions: each 16 bytes are scanned alone, and have their own
+/// running total of what precedes them. Rounding would set those totals apart.
 template <Builtin Op, class D, class T>
-HWY_INLINE T scan_by_windows(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
-  std::array<hn::Vec<D>, 5> previous;
-  previous.fill(hn::Set(d, identity<Op, T>()));
-  auto totals = hn::Set(d, state);
+HWY_INLINE T scan_by_halves(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
+  constexpr bool two_halves = lanes_of<D> * sizeof(T) == 32;
+  const hn::Repartition<std::uint8_t, D> d8;
+  const auto last_lane =
+      hn::Or(hn::And(hn::Iota(d8, 0), hn::Set(d8, sizeof(T) - 1)), hn::Set(d8, 16 - sizeof(T)));
+  auto before = hn::Set(d, state);
+  auto previous = hn::Set(d, identity<Op, T>());  // the totals of the last vector's halves
   HWY_UNROLL(2)
   for (std::size_t i = 0; i < count; i += lanes_of<D>) {
-    const auto next = apply<Op>(d, totals, widen_windows<Op>(d, hn::LoadU(d, in + i), previous));
-    hn::StoreU(exclusive ? earlier_lanes<1>(d, totals, next) : next, d, out + i);
-    totals = next;
+    const auto scanned = scan_in_halves<Op, sizeof(T)>(d, hn::LoadU(d, in + i));
+    const auto totals = hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(d8, scanned), last_lane));
+    if constexpr (two_halves) {
+      previous = apply<Op>(d, previous, hn::ConcatLowerUpper(d, totals, previous));
+    }
+    before = apply<Op>(d, before, previous);
+    previous = totals;
+    const auto own = exclusive ? shift_in_halves<Op, sizeof(T)>(d, scanned) : scanned;
+    hn::StoreU(apply<Op>(d, before, own), d, out + i);
   }
-  return hn::GetLane(earlier_lanes<1>(d, totals, totals));
+  if constexpr (two_halves) {
+    previous = apply<Op>(d, previous, hn::ConcatLowerUpper(d, previous, previous));
+  }
+  return hn::GetLane(apply<Op>(d, before, previous));
 }
 
-template <Builtin Op, class D, class T>
-HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
-  if constexpr (lanes_of<D> == 1 || (std::is_floating_point_v<T> && Op == Builtin::sum)) {
-    return scan_by_cube<Op>(d, state, in, out, count, exclusive);
-  } else {
-    return scan_by_windows<Op>(d, state, in, out, count, exclusive);
-  }
-}
+#endif
 
 template <Builtin Op, class T>
 void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes, std::size_t count,
@@ -108,9 +117,13 @@ void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes
   const std::size_t end = count - (count - begin) % lanes_of<D>;
 
   T carry = detail::load<T>(state);
-  carry = scan_vectors<Op>(OneLane<T>{}, carry, in, out, begin, exclusive);
-  carry = scan_vectors<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
-  carry = scan_vectors<Op>(OneLane<T>{}, carry, in + end, out + end, count - end, exclusive);
+  carry = scan_by_cube<Op>(OneLane<T>{}, carry, in, out, begin, exclusive);
+  if constexpr (lanes_of<D> == 1 || (std::is_floating_point_v<T> && Op == Builtin::sum)) {
+    carry = scan_by_cube<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
+  } else {
+    carry = scan_by_halves<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
+  }
+  carry = scan_by_cube<Op>(OneLane<T>{}, carry, in + end, out + end, count - end, exclusive);
   detail::store_at(state, 0, carry);
 }
 

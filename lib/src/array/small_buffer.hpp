@@ -8,9 +8,9 @@ namespace xorcube::array {
 
 /// Room for a few elements of an erased type, on the stack unless they are large.
 template <std::size_t InlineBytes>
-class Scratch {
+class SmallBuffer {
  public:
-  explicit Scratch(std::size_t bytes) : large_(bytes > InlineBytes ? bytes : 0) {}
+  explicit SmallBuffer(std::size_t bytes) : large_(bytes > InlineBytes ? bytes : 0) {}
 
   std::byte* data() { return large_.empty() ? small_.data() : large_.data(); }
 
