@@ -69,6 +69,7 @@ TEST_P(ArrayScan, AgreesWithTheSerialLoopOnAnyBlocks) {
     const Cut cut{cube, numbers.size(), seed};
     check(cube, numbers, cut, 7U, std::plus{});
     std::vector<Map> maps;
+    maps.reserve(numbers.size());
     for (const std::uint32_t number : numbers) maps.emplace_back(number | 1, number / 3);
     check(cube, maps, cut, Map{3, 5}, compose);
   }));
