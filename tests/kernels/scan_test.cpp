@@ -66,9 +66,8 @@ template <class T, class Op>
 void check(const ScanTable& table) {
   using Traits = detail::OperatorTraits<Op, T>;
   using Wide = std::conditional_t<std::integral<T> && !Traits::selects, std::uint64_t, T>;
-  const auto op(T, T) = [](T a, T b) {
-    return static_cast<T>(Op{}(static_cast<Wide>(a), static_cast<Wide>(b)));
-  };
+  const auto op =
+      +[](T a, T b) { return static_cast<T>(Op{}(static_cast<Wide>(a), static_cast<Wide>(b))); };
   const auto kernels =
       table[static_cast<int>(Traits::builtin)][static_cast<int>(detail::number_of<T>)];
   for (const std::size_t count : {1, 2, 9, 33, 100, 601}) {
