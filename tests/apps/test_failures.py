@@ -138,3 +138,8 @@ def test_a_killed_job_leaves_no_partial_result(xorcube):
         assert Path("out.npy").read_text() == "earlier"
     else:  # The job won the race.
         assert np.load("out.npy", mmap_mode="r").shape == (size,)
+
+
+def test_a_rank_that_fails_alone_ends_the_job(xorcube):
+    rank_0 = [os.environ["MPIEXEC"], "-n", "1", *xorcube.words("reduce", X), ":", "-n", "1"]
+    assert "srot" in xorcube.failure("srot", status=2, within=rank_0)

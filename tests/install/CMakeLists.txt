@@ -8,3 +8,7 @@ set(environment ${mpi_environment}
   MPICXX=${MPI_CXX_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE} LIBDIR=${CMAKE_INSTALL_LIBDIR}
   WITH_APPS=$<BOOL:${XORCUBE_BUILD_APPS}>)
 set_tests_properties(install PROPERTIES TIMEOUT 300 PROCESSORS 2 ENVIRONMENT "${environment}")
+
+# Never built here; it only gives clang-tidy a compile command for the consumer.
+add_library(consumer_for_lint OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+target_link_libraries(consumer_for_lint PRIVATE xorcube::io)
