@@ -44,11 +44,11 @@ void run(const std::vector<std::string>& words, std::string& help_topic) {
   command.run(cube, arguments);
 }
 
-bool all_ranks_arrive_soon() {
+bool all_ranks_arrive_soon(MPI_Comm failures) {
   using namespace std::chrono_literals;
   const auto deadline = std::chrono::steady_clock::now() + 5s;
   MPI_Request barrier = MPI_REQUEST_NULL;
-  MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+  MPI_Ibarrier(failures, &barrier);
   int arrived = 0;
   while (arrived == 0 && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(1ms);
@@ -59,24 +59,25 @@ bool all_ranks_arrive_soon() {
 
 /// Nearly every failure reaches all ranks, and rank 0 reports it. A rank that failed alone must end
 /// the job itself, or the others would wait for it for ever.
-int fail(int status, std::string_view message) {
-  const bool together = all_ranks_arrive_soon();
+int fail(MPI_Comm failures, int status, std::string_view message) {
+  const bool together = all_ranks_arrive_soon(failures);
   if (is_rank_0() || !together) fmt::print(stderr, "xorcube: {}\n", message);
   if (!together) MPI_Abort(MPI_COMM_WORLD, status);
   return status;
 }
 
-int status_of_run(const std::vector<std::string>& words) {
+int status_of_run(const std::vector<std::string>& words, MPI_Comm failures) {
   std::string help_topic = "xorcube";
   try {
     run(words, help_topic);
     return 0;
   } catch (const UsageError& error) {
-    return fail(usage_status, fmt::format("{}; see '{} --help'", error.what(), help_topic));
+    return fail(failures, usage_status,
+                fmt::format("{}; see '{} --help'", error.what(), help_topic));
   } catch (const std::bad_alloc&) {
-    return fail(failure_status, "out of memory");
+    return fail(failures, failure_status, "out of memory");
   } catch (const std::exception& error) {
-    return fail(failure_status, error.what());
+    return fail(failures, failure_status, error.what());
   }
 }
 
@@ -88,7 +89,11 @@ int main(int argc, char** argv) {
   // Passing `ulimit -f` is then a failure like any other, and leaves no draft behind.
   std::signal(SIGXFSZ, SIG_IGN);
   MPI_Init(&argc, &argv);
-  const int status = xorcube::cli::status_of_run({argv + 1, argv + argc});
+  // Ranks that fail meet here, where no collective of the other ranks can match theirs.
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+  const int status = xorcube::cli::status_of_run({argv + 1, argv + argc}, failures);
+  MPI_Comm_free(&failures);
   MPI_Finalize();
   return status;
 }
