@@ -108,8 +108,8 @@ void add_survey(Page& page, const PairSurvey& survey) {
     };
     page.figure(plot::HeatMap{description, survey.hosts, survey.hosts, value, format_seconds});
   };
-  add_map("Short messages: latency.", &PairTimes::short_seconds);
-  add_map(fmt::format("Messages of {}: bandwidth.", format_bytes(double(survey.long_bytes))),
+  add_map("Time for a short message.", &PairTimes::short_seconds);
+  add_map(fmt::format("Time for a message of {}.", format_bytes(double(survey.long_bytes))),
           &PairTimes::long_seconds);
 }
 
