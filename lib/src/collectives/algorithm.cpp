@@ -79,7 +79,9 @@ Viewpoint viewpoint_of(const Shape& shape, int rank, bool in_place, std::size_t 
 
   if (traits.input == Extent::own_block) {
     view.input = view.output.part(shape.blocks[rank]);
-  } else if (traits.output == Extent::own_block) {
+  } else if (shape.operation == Operation::reduce_scatter) {
+    view.defers_output = true;
+  } else if (shape.operation == Operation::scatter) {
     view.output = view.input.part(shape.blocks[rank]);
   } else {
     view.input.buffer = Buffer::output;

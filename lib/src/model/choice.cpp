@@ -47,7 +47,9 @@ const Algorithm& find(std::string_view name, const Job& job) {
 
 double scratch_allowance(const Load& load) {
   constexpr double always = 768 * 1024;  // short of 1 MiB, for pieces that round up
-  return always + (traits_of(load.operation).elementwise() ? load.bytes : load.all_blocks());
+  if (traits_of(load.operation).elementwise()) return always + load.bytes;
+  const bool copies_a_block = load.operation == Operation::reduce_scatter;
+  return always + (copies_a_block ? 2 * load.all_blocks() - load.largest_block : load.all_blocks());
 }
 
 bool is_eligible(const Algorithm& algorithm, const Job& job) {

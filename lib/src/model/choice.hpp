@@ -19,8 +19,8 @@ struct Choice {
   double scratch = 0;
 };
 
-/// The scratch that a choice may take. As much again is left for a copy of an input that the output
-/// overlaps.
+/// The scratch that a choice may take: twice the largest buffer and 1 MiB, less the copy that a
+/// rank makes when its output overlaps its input.
 double scratch_allowance(const Load& load);
 
 /// Whether the automatic choice may take `algorithm`.

@@ -174,6 +174,7 @@ Overlap CheckedShape::find_overlap(const detail::Call& call) const {
     return Overlap::none;
   }
   if (traits.elementwise()) return in_place_at(0);
+  if (call.operation == Operation::reduce_scatter) return Overlap::in_place;
   const auto own = static_cast<std::ptrdiff_t>(shape_.blocks[rank_].offset * call.element_size);
   if (traits.input == Extent::own_block) return in_place_at(own);
   return call.operation == Operation::scatter ? in_place_at(-own) : Overlap::other;

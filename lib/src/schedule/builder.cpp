@@ -29,7 +29,9 @@ bool is_scratch(Slice slice) {
 
 }  // namespace
 
-Builder::Builder(Viewpoint viewpoint) : view_{std::move(viewpoint)} {}
+Builder::Builder(Viewpoint viewpoint)
+    : view_{std::move(viewpoint)},
+      output_{view_.defers_output ? scratch(view_.output.count) : view_.output} {}
 
 Slice Builder::scratch(std::size_t count) {
   return {Buffer::scratch, std::exchange(schedule_.scratch_count, schedule_.scratch_count + count),
@@ -86,6 +88,8 @@ Slice Builder::fold(std::span<const Slice> operands, std::optional<Slice> out) {
 }
 
 Schedule Builder::finish() && {
+  close_round();
+  copy(view_.output, output_);
   close_round();
   const std::size_t lasting = schedule_.scratch_count;
   for (Round& round : schedule_.rounds) {

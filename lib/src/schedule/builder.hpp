@@ -16,6 +16,8 @@ struct Viewpoint {
   Slice output;
   /// Whether messages to and from a peer can be worked on while they travel, as in shared memory.
   std::function<bool(int peer)> streams;
+  /// The output overlaps the input, so the result is built in scratch and copied there last.
+  bool defers_output = false;
 };
 
 /// Writes down one rank's schedule. An algorithm says what it means, and the builder turns messages
@@ -27,7 +29,7 @@ class Builder {
 
   int rank() const { return view_.rank; }
   Slice input() const { return view_.input; }
-  Slice output() const { return view_.output; }
+  Slice output() const { return output_; }
   Slice scratch(std::size_t count);
 
   /// The next message opens a new round. Until then, local steps still join the current one.
@@ -66,6 +68,7 @@ class Builder {
 
   Viewpoint view_;
   Schedule schedule_;
+  Slice output_;
   Round round_;
   bool round_is_over_ = false;
   std::size_t lag_ = 0;

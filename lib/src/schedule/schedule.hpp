@@ -73,6 +73,15 @@ struct Step {
   std::size_t count() const { return action == Action::send ? left.count : out.count; }
 };
 
+/// The part of `count` that a pipeline's step works on in `tick`, if any.
+inline std::optional<Range> segment_at(std::size_t tick, std::size_t lag, std::size_t segment,
+                                       std::size_t count) {
+  if (tick < lag) return std::nullopt;
+  const std::size_t offset = (tick - lag) * segment;
+  if (offset != 0 && offset >= count) return std::nullopt;
+  return Range{offset, std::min(segment, count - offset)};
+}
+
 /// The messages of a round travel at the same time; when all are done, its local steps run in
 /// order.
 ///
@@ -90,15 +99,6 @@ struct Round {
   /// An empty message is still one message.
   std::size_t segments_of(const Step& step) const {
     return step.count() == 0 ? 1 : (step.count() - 1) / segment + 1;
-  }
-
-  /// The part of its slices that `step` works on in `tick`.
-  std::optional<Range> share(const Step& step, std::size_t tick) const {
-    if (segment == whole) return Range{0, step.count()};
-    if (tick < step.lag) return std::nullopt;
-    const std::size_t offset = (tick - step.lag) * segment;
-    if (offset != 0 && offset >= step.count()) return std::nullopt;
-    return Range{offset, std::min(segment, step.count() - offset)};
   }
 };
 

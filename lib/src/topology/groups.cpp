@@ -51,6 +51,7 @@ Groups::Groups(std::vector<int> group_of, std::span<const Site> sites)
   }
   include_team(outer_, firsts, sites);
   inner_.lanes = outer_.per_node;
+  inner_.ragged = smallest_ < inner_.size;
 }
 
 Team Groups::within(int rank) const {

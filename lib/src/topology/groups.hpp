@@ -23,11 +23,12 @@ struct Tier {
   std::vector<LinkClass> links;  ///< the farthest link in each dimension
   int per_node = 1;              ///< members on one node
   int lanes = 1;                 ///< teams like this one that share its nodes
+  bool ragged = false;           ///< some of the teams are smaller
 
   /// The edge between members `distance` apart, while a fraction `active` of them use theirs.
   Edge edge(int distance, double active = 1) const;
   Edge farthest(double active = 1) const { return edge(size - 1, active); }
-  Tier in_lanes(int count) const { return {size, links, per_node, lanes * count}; }
+  Tier in_lanes(int count) const { return {size, links, per_node, lanes * count, ragged}; }
 };
 
 /// A partition of the ranks, each part on one node, for algorithms that work first within the parts

@@ -25,10 +25,15 @@ Cost butterfly_cost(const Load& load, const Tier& tier, int radix, double bytes)
     const int roles = Padding{tier.size}.busiest(stage.span());
     cost.exchange(tier.edge(stage.span() / 2), piece, roles * (stage.radix - 1));
     cost.combined += (stage.radix - 1) * piece;
-    // A role keeps its first piece throughout, and a round's messages beside it.
-    cost.scratch = std::max(cost.scratch, roles * (stage.radix - 1) * piece);
   }
-  if (owners > 1) cost.scratch += (owners == tier.size ? 1 : 2) * load.piece(bytes, 2);
+  if (owners > 1) {
+    // A role's pieces and messages fill the vector at most. With radix 2, the first message lands
+    // where its result goes.
+    const int widest = std::min(radix, owners);
+    const double per_role = widest == 2 ? load.piece(bytes, 2) + load.piece(bytes, 4)
+                                        : widest * load.piece(bytes, widest);
+    cost.scratch = (owners == tier.size && !tier.ragged ? 1 : 2) * per_role;
+  }
   if (owners < tier.size) {
     cost.one_way(tier.farthest(0.5), load.piece(bytes, owners));
     cost.combined += load.piece(bytes, owners);

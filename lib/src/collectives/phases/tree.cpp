@@ -98,8 +98,8 @@ Cost reduce_up_tree_cost(const Tier& tier, int radix, double bytes) {
   for_each_level(tier, radix, [&](Edge edge, int children, int /*stride*/) {
     cost.one_way(edge, bytes, children);
     cost.combined += children * bytes;
-    cost.scratch = std::max(cost.scratch, children * bytes);
   });
+  cost.scratch = (std::min(radix, tier.size) - 1) * bytes;
   return cost;
 }
 

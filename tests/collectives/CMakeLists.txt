@@ -1,0 +1,1 @@
+xorcube_serial_test(collectives *.cpp)
