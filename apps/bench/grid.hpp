@@ -1,0 +1,63 @@
+// Times a collective on doubles beside MPI's own, at a range of sizes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "benchmark.hpp"
+#include "race.hpp"
+
+namespace xorcube::bench {
+
+/// Bytes per rank; for alltoall and reduce_scatter, per peer.
+inline constexpr std::array<std::size_t, 7> grid{8,        128,     1 << 10, 8 << 10,
+                                                 64 << 10, 1 << 20, 16 << 20};
+inline constexpr std::array<std::size_t, 6> between_grid{40, 400, 3000, 21'000, 270'000, 4'100'000};
+
+inline constexpr std::array<std::string_view, 9> grid_operations{
+    "allreduce", "reduce",    "broadcast", "scan",          "exscan",
+    "shift",     "allgather", "alltoall",  "reduce_scatter"};
+
+/// Short calls run back to back. Before each longer one, `rewrite` puts the input in the state that
+/// a program would have left it in.
+Method method_for(const Cube& cube, std::size_t bytes, std::function<void()> rewrite);
+
+/// One operation at one size: the two contenders, and the check of xorcube's result.
+class Match {
+ public:
+  Match(Cube& cube, std::string_view operation, std::size_t bytes);
+  Match(const Match&) = delete;
+  Match& operator=(const Match&) = delete;
+
+  Contender ours(Options options = {});
+  Contender mpi();
+  Method method();
+  /// Makes a call, and throws on all ranks unless its result is right.
+  void check(const Contender& contender);
+
+  std::span<double> input() { return in_; }
+  std::span<double> output() { return out_; }
+
+ private:
+  template <class Use>
+  Contender with_calls(Options options, Use use);
+  void rewrite();
+  double expected(std::size_t index, int root) const;
+
+  Cube& cube_;
+  std::string_view operation_;
+  std::size_t count_;
+  std::vector<double> in_;
+  std::vector<double> out_;
+};
+
+std::vector<Cell> time_against_mpi(Cube& cube, std::string_view operation,
+                                   std::span<const std::size_t> sizes);
+
+/// Such as "Open MPI v4.1.4".
+std::string mpi_name();
+
+}  // namespace xorcube::bench
