@@ -16,7 +16,7 @@ class CubeTest : public testing::TestWithParam<Transport> {
 
 /// Declares a suite of TEST_P cases that have a `cube`.
 #define XORCUBE_CUBE_SUITE(Suite)                                                                 \
-  using Suite = ::xorcube::test::CubeTest;                                                        \
+  using Suite = ::xorcube::test::CubeTest; /* NOLINT(bugprone-macro-parentheses) */               \
   INSTANTIATE_TEST_SUITE_P(, Suite,                                                               \
                            testing::Values(::xorcube::Transport::shm, ::xorcube::Transport::mpi), \
                            [](const auto& test) { return std::string{name_of(test.param)}; })

@@ -332,6 +332,8 @@ class XORCUBE_API Cube {
   }
 
  private:
+  friend Engine& engine_of(const Cube& cube) { return *cube.engine_; }
+
   template <class T>
   static std::span<T, 1> one(T& value) {
     return std::span<T, 1>{std::addressof(value), 1};

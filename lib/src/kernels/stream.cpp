@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 void stream_vectors(std::byte* to, const std::byte* from, std::size_t bytes) {
   const hn::ScalableTag<std::uint8_t> d;
   for (std::size_t i = 0; i < bytes; i += hn::Lanes(d)) {
-    hn::Stream(hn::Load(d, reinterpret_cast<const std::uint8_t*>(from + i)), d,
+    hn::Stream(hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(from + i)), d,
                reinterpret_cast<std::uint8_t*>(to + i));
   }
 }

@@ -26,7 +26,7 @@ constexpr bool worth_streaming(std::size_t bytes) { return bytes >= std::size_t{
   }
 }
 
-/// Both addresses and `bytes` are multiples of a cache line.
+/// `to` and `bytes` are multiples of a cache line.
 void stream_lines(std::byte* to, const std::byte* from, std::size_t bytes);
 /// Orders the streamed lines before later stores.
 void finish_streaming();

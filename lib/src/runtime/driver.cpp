@@ -1,6 +1,7 @@
 #include "runtime/driver.hpp"
 
 #include <fmt/format.h>
+#include <hwy/cache_control.h>
 
 #include <limits>
 #include <thread>
@@ -14,62 +15,36 @@ namespace xorcube {
 namespace {
 
 /// Some tens of microseconds: longer than a chunk takes, and short against a time slice.
-constexpr std::uint64_t spins_before_yielding = 4096;
+constexpr std::uint64_t spins_before_yielding = 1024;
 constexpr std::uint64_t yields_between_checks = 16;
+/// A few microseconds, in the tightest loop there is.
+constexpr int polls_for_a_message = 128;
 
 }  // namespace
 
 Driver::Driver(Fabric& fabric, const Engine& owner)
-    : fabric_{fabric}, owner_{owner}, executor_{fabric} {}
+    : polls_{fabric.crowded ? 1 : polls_for_a_message},
+      executor_{fabric},
+      fabric_{fabric},
+      owner_{owner} {}
 
-template <class Work>
-auto Driver::guarded(Work work) {
-  if (failure_) throw Error{"the cube cannot be used after a failed call: " + *failure_};
-  try {
-    return work();
-  } catch (const Error& error) {
-    fabric_.communicator.taint();
-    give_up(number_,
-            fmt::format("{} on rank {}: {}", name_of(operation_), fabric_.rank(), error.what()));
-    throw Error{*failure_};
-  } catch (...) {
-    fabric_.communicator.taint();
-    give_up(number_, fmt::format("the operator of {} threw on rank {}", name_of(operation_),
-                                 fabric_.rank()));
-    throw;
-  }
-}
-
-void Driver::begin(const Task& task) {
-  operation_ = task.plan->operation;
-  number_ = task.number;
-  executor_.start(task);
-}
-
-void Driver::start(const Task& task) {
-  guarded([&] { begin(task); });
+void Driver::start(const Plan& plan, const detail::Call& call, std::uint64_t number) {
+  guarded([&] { begin(plan, call, number); });
 }
 
 void Driver::finish() {
   guarded([&] { wait(); });
 }
 
-void Driver::run(const Task& task) {
-  guarded([&] {
-    begin(task);
-    wait();
-  });
-}
-
 bool Driver::poll() {
-  return guarded([&] {
-    Executor::State state = executor_.advance();
-    while (state == Executor::State::awaiting_mpi && executor_.mpi().test()) {
+  Executor::State state{};
+  guarded([&] {
+    do {
       state = executor_.advance();
-    }
+    } while (state == Executor::State::awaiting_mpi && executor_.mpi().test());
     if (state == Executor::State::awaiting_memory) watch_peers();
-    return state == Executor::State::finished;
   });
+  return state == Executor::State::finished;
 }
 
 void Driver::wait() {
@@ -80,8 +55,8 @@ void Driver::wait() {
   std::uint64_t spins = 0;
   double stalled_since = 0;
 
-  for (auto state = executor_.advance(); state != Executor::State::finished;
-       state = executor_.advance()) {
+  for (auto state = executor_.advance(polls_); state != Executor::State::finished;
+       state = executor_.advance(polls_)) {
     const bool others = progress::others_are_pending(owner_);
     if (state == Executor::State::awaiting_mpi && !others && timeout == 0) {
       mpi.wait();
@@ -91,7 +66,10 @@ void Driver::wait() {
     if (others) progress::advance_others(owner_);
 
     if (std::exchange(moves, executor_.moves()) != executor_.moves()) spins = 0;
-    if (spins++ < patience) continue;
+    if (spins++ < patience) {
+      hwy::Pause();
+      continue;
+    }
     const std::uint64_t yields = spins - patience;
     if (timeout > 0 && yields == 1) stalled_since = MPI_Wtime();
     if (yields % yields_between_checks == 0) {
@@ -116,6 +94,26 @@ void Driver::watch_peers() {
   if (executor_.moves() != moves) return;
   give_up(number_, *reason);
   throw Error{*reason};
+}
+
+void Driver::refuse() const {
+  throw Error{"the cube cannot be used after a failed call: " + *failure_};
+}
+
+/// Handles the exception in flight.
+void Driver::fail() {
+  fabric_.communicator.taint();
+  try {
+    throw;
+  } catch (const Error& error) {
+    give_up(number_,
+            fmt::format("{} on rank {}: {}", name_of(operation_), fabric_.rank(), error.what()));
+    throw Error{*failure_};
+  } catch (...) {
+    give_up(number_, fmt::format("the operator of {} threw on rank {}", name_of(operation_),
+                                 fabric_.rank()));
+    throw;
+  }
 }
 
 void Driver::time_out() {

@@ -9,19 +9,27 @@ namespace xorcube {
 
 class Engine;
 
-/// Takes a task to its end: decides how to wait, and notices when waiting is hopeless. Once a task
+/// Takes a call to its end: decides how to wait, and notices when waiting is hopeless. Once a call
 /// has failed, messages may be astray, so the driver refuses all later ones.
+///
+/// `number` counts a cube's collective calls from 1. A transfer shares that of the next one.
 class Driver {
  public:
   Driver(Fabric& fabric, const Engine& owner);
 
-  /// Each of these throws if the task fails.
-  void start(const Task& task);
-  /// True once the task has finished.
+  /// Each of these throws if the call fails.
+  void start(const Plan& plan, const detail::Call& call, std::uint64_t number);
+  /// True once the call has finished.
   bool poll();
   void finish();
+
   /// start, then finish.
-  void run(const Task& task);
+  void run(const Plan& plan, const detail::Call& call, std::uint64_t number) {
+    guarded([&] {
+      begin(plan, call, number);
+      if (executor_.advance(polls_) != Executor::State::finished) wait();
+    });
+  }
 
   /// Tells the peers on this node not to wait for this rank in call `number`.
   void skip(std::uint64_t number, std::string_view reason);
@@ -30,18 +38,34 @@ class Driver {
 
  private:
   template <class Work>
-  auto guarded(Work work);
-  void begin(const Task& task);
+  void guarded(Work work) {
+    if (failure_) refuse();
+    try {
+      work();
+    } catch (...) {
+      fail();
+    }
+  }
+
+  void begin(const Plan& plan, const detail::Call& call, std::uint64_t number) {
+    operation_ = plan.operation;
+    number_ = number;
+    executor_.start(plan, call, number);
+  }
+
   void wait();
   void watch_peers();
+  [[noreturn]] void refuse() const;
+  [[noreturn]] void fail();
   [[noreturn]] void time_out();
 
+  std::optional<std::string> failure_;
+  Operation operation_ = Operation::barrier;
+  int polls_;
+  std::uint64_t number_ = 0;
+  Executor executor_;
   Fabric& fabric_;
   const Engine& owner_;
-  Executor executor_;
-  Operation operation_ = Operation::barrier;
-  std::uint64_t number_ = 0;
-  std::optional<std::string> failure_;
 };
 
 }  // namespace xorcube

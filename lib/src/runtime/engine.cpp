@@ -7,7 +7,6 @@
 
 #include <xorcube/error.hpp>
 
-#include "kernels/combine.hpp"
 #include "runtime/progress.hpp"
 #include "runtime/report.hpp"
 
@@ -15,16 +14,6 @@ namespace xorcube {
 namespace {
 
 constexpr Agreement::Merge merge;
-
-Task task_for(const detail::Call& call, const Plan* plan, std::uint64_t number) {
-  const detail::Combiner& combiner = call.combiner;
-  detail::CombineLoop loop = combiner.loop;
-  if (loop == nullptr && combiner.number != detail::Number::other) {
-    loop = kernels::combine_table()[static_cast<int>(combiner.builtin)]
-                                   [static_cast<int>(combiner.number)];
-  }
-  return {plan, call.input, call.output, loop, combiner.op, call.init, number};
-}
 
 detail::Call merging(Agreement& agreement) {
   std::span one{&agreement, 1};
@@ -35,7 +24,8 @@ detail::Call merging(Agreement& agreement) {
 
 Engine::Engine(Fabric fabric)
     : fabric_{std::move(fabric)},
-      plans_{fabric_},
+      model_{fabric_.settings.profile, fabric_.placement, fabric_.within_nodes()},
+      plans_{{fabric_, model_}},
       driver_{fabric_, *this},
       instrumented_{fabric_.settings.check || fabric_.reports} {}
 
@@ -45,11 +35,11 @@ Engine::~Engine() {
                                     " destroyed its cube while others were still using theirs");
 }
 
-void Engine::run(const detail::Call& call) {
-  if (!instrumented_ && !is_enlisted()) [[likely]] {
-    const std::uint64_t number = number_for(call);
-    return driver_.run(task_for(call, plan_or_withdraw(call, number).get(), number));
-  }
+void Engine::plan_and_run(const detail::Call& call, std::uint64_t number) {
+  driver_.run(*plan_or_withdraw(call, number), call, number);
+}
+
+void Engine::run_in_queue(const detail::Call& call) {
   const std::unique_ptr<PendingCall> pending = prepare(call);
   enqueue(*pending);
   wait(*pending);
@@ -59,20 +49,16 @@ void Engine::run(const detail::Call& call) {
 std::unique_ptr<PendingCall> Engine::start(const detail::Call& call,
                                            std::shared_ptr<const void> op) {
   std::unique_ptr<PendingCall> pending = prepare(call);
-  if (op) pending->task.op = op.get();
+  if (op) pending->call.combiner.op = op.get();
   pending->op = std::move(op);
   if (call.init != nullptr) {
     const auto* init = static_cast<const std::byte*>(call.init);
     pending->init.assign(init, init + call.element_size);
-    pending->task.init = pending->init.data();
+    pending->call.init = pending->init.data();
   }
   enqueue(*pending);
   test(*pending);
   return pending;
-}
-
-std::uint64_t Engine::number_for(const detail::Call& call) {
-  return call.operation == Operation::transfer ? next_number_ : next_number_++;
 }
 
 std::string Engine::refusal(const detail::Call& call, const std::exception& cause) const {
@@ -81,8 +67,8 @@ std::string Engine::refusal(const detail::Call& call, const std::exception& caus
 
 /// If all ranks refuse a call, the cube is as good as before. If only some do, those that go ahead
 /// fail, on the notice left here or on the next message.
-const std::shared_ptr<const Plan>& Engine::plan_or_withdraw(const detail::Call& call,
-                                                            std::uint64_t number) {
+std::shared_ptr<const Plan> Engine::plan_or_withdraw(const detail::Call& call,
+                                                     std::uint64_t number) {
   try {
     return plans_.plan_for(call);
   } catch (const Error& error) {
@@ -116,7 +102,8 @@ std::unique_ptr<PendingCall> Engine::prepare(const detail::Call& call) {
   } else {
     pending->plan = plan_or_withdraw(call, number);
   }
-  pending->task = task_for(call, pending->plan.get(), number);
+  pending->call = call;
+  pending->number = number;
   return pending;
 }
 
@@ -166,9 +153,11 @@ bool Engine::advance_first(bool block) {
   try {
     if (!std::exchange(call.started, true)) {
       if (fabric_.reports) call.started_at = MPI_Wtime();
-      driver_.start(call.check ? task_for(merging(call.check->agreement), call.check->plan.get(),
-                                          call.task.number)
-                               : call.task);
+      if (call.check) {
+        driver_.start(*call.check->plan, merging(call.check->agreement), call.number);
+      } else {
+        driver_.start(*call.plan, call.call, call.number);
+      }
     }
     if (block) {
       driver_.finish();

@@ -24,7 +24,8 @@ struct PendingCall {
   std::shared_ptr<const Plan> plan;
   std::shared_ptr<const void> op;
   std::vector<std::byte> init;
-  Task task;
+  detail::Call call;  ///< its lists and its algorithm's name are not kept
+  std::uint64_t number = 0;
   std::unique_ptr<Check> check;
   bool started = false;
   double started_at = 0;
@@ -32,7 +33,8 @@ struct PendingCall {
   std::exception_ptr failure;
 };
 
-/// What a Cube is behind its templates. It runs calls one at a time, in the order of their issue.
+/// What a Cube is behind its templates, reached by `engine_of(cube)`. It runs calls one at a time,
+/// in the order of their issue.
 class Engine {
  public:
   explicit Engine(Fabric fabric);
@@ -41,8 +43,14 @@ class Engine {
   ~Engine();
 
   const Fabric& fabric() const { return fabric_; }
+  const Model& model() const { return model_; }
 
-  void run(const detail::Call& call);
+  void run(const detail::Call& call) {
+    if (instrumented_ || is_enlisted()) return run_in_queue(call);
+    const std::uint64_t number = number_for(call);
+    const Plan* const plan = plans_.find(call);
+    plan != nullptr ? driver_.run(*plan, call, number) : plan_and_run(call, number);
+  }
 
   /// `op` replaces the call's operator, unless it is null. The result must be waited for.
   std::unique_ptr<PendingCall> start(const detail::Call& call, std::shared_ptr<const void> op);
@@ -55,9 +63,12 @@ class Engine {
   bool is_enlisted() const { return enlisted_.load(std::memory_order_acquire); }
 
  private:
-  std::uint64_t number_for(const detail::Call& call);
-  const std::shared_ptr<const Plan>& plan_or_withdraw(const detail::Call& call,
-                                                      std::uint64_t number);
+  std::uint64_t number_for(const detail::Call& call) {
+    return call.operation == Operation::transfer ? next_number_ : next_number_++;
+  }
+  void plan_and_run(const detail::Call& call, std::uint64_t number);
+  void run_in_queue(const detail::Call& call);
+  std::shared_ptr<const Plan> plan_or_withdraw(const detail::Call& call, std::uint64_t number);
   std::string refusal(const detail::Call& call, const std::exception& cause) const;
   std::unique_ptr<PendingCall> prepare(const detail::Call& call);
   void enqueue(PendingCall& call);
@@ -66,6 +77,7 @@ class Engine {
   void delist_if_idle();
 
   Fabric fabric_;
+  Model model_;
   PlanCache plans_;
   Driver driver_;
   bool instrumented_;

@@ -1,128 +1,137 @@
 #include "runtime/executor.hpp"
 
-#include <algorithm>
+#include <hwy/cache_control.h>
 
 namespace xorcube {
 
+using Kind = Instruction::Kind;
+
 Executor::Executor(const Fabric& fabric)
-    : fabric_{fabric}, endpoint_{fabric.endpoint()}, mpi_{fabric.communicator} {}
+    : endpoint_{fabric.endpoint()}, mpi_{fabric.communicator} {}
 
-void Executor::start(const Task& task) {
-  workspace_.bind(task);
-  stamp_ = task.plan->signature + static_cast<Stamp>(task.number);
-  passes_ = task.plan->passes;
-  repetition_ = 0;
-  tick_ = 0;
-  round_ = passes_.empty() ? nullptr : passes_.front().schedule.rounds.data();
-  if (round_ != nullptr) post_messages();
+[[gnu::always_inline]] inline bool Executor::push(Transit& message) {
+  const auto& [instruction, part, done] = message;
+  return endpoint_->push(*instruction->peer, stamp_,
+                         {workspace_.address(instruction->work.left, part.offset), part.count},
+                         message.done, workspace_.element_size());
 }
 
-Executor::State Executor::advance() {
-  while (round_ != nullptr) {
-    if (!stream()) return State::awaiting_memory;
-    if (mpi_.pending()) return State::awaiting_mpi;
-    for_each_active(round_->locals, [&](const Step& step, std::size_t skipped, std::size_t bytes) {
-      workspace_.apply(step, skipped, bytes);
-    });
-    if (next_tick()) post_messages();
+[[gnu::always_inline]] inline bool Executor::pull(Transit& message) {
+  auto& [instruction, part, done] = message;
+  const shm::Slot* const slot = endpoint_->peek(*instruction->peer, stamp_, part.count);
+  if (slot == nullptr) return false;
+  const std::span<const std::byte> piece = shm::Endpoint::contents(*instruction->peer, *slot);
+  if (instruction->trails_send && !outgoing_.empty() && outgoing_[0].done < done + piece.size()) {
+    return false;
   }
-  return State::finished;
+  workspace_.apply(*instruction, part.offset + done, piece.size(), piece.data());
+  endpoint_->pop(*instruction->peer, part.count);
+  done += piece.size();
+  return true;
 }
 
-/// Calls `visit(step, skipped, bytes)` for the steps that have work in this tick.
-template <class Visit>
-void Executor::for_each_active(const std::vector<Step>& steps, Visit visit) const {
-  const std::size_t size = workspace_.element_size();
-  for (const Step& step : steps) {
-    if (const auto share = round_->share(step, tick_)) {
-      visit(step, share->offset * size, share->count * size);
-    }
+// A short message is usually done with here, without going through a queue.
+
+[[gnu::always_inline]] inline void Executor::send(const Instruction& instruction, Range part) {
+  Transit message{&instruction, part, 0};
+  if (instruction.peer == nullptr) {
+    mpi_.send(instruction.rank, workspace_.address(instruction.work.left, part.offset), part.count,
+              stamp_);
+  } else if (!outgoing_.empty() || !push(message) || message.done < part.count) {
+    outgoing_.push_back(message);
+  } else {
+    return;
   }
+  in_transit_ = true;
 }
 
-void Executor::post_messages() {
-  outgoing_.clear();
-  next_outgoing_ = 0;
-  for_each_active(round_->sends, [&](const Step& step, std::size_t skipped, std::size_t bytes) {
-    const std::span<const std::byte> message{workspace_.address(step.left, skipped), bytes};
-    shm::Peer* const peer = fabric_.shared_peer(step.peer);
-    if (peer == nullptr) return mpi_.send(step.peer, message.data(), bytes, stamp_);
-    // A short message leaves at once, since a peer may be spinning for it.
-    std::size_t done = 0;
-    if (outgoing_.empty() &&
-        endpoint_->push(*peer, stamp_, message, done, workspace_.element_size()) && done == bytes) {
-      return;
+[[gnu::always_inline]] inline void Executor::receive(const Instruction& instruction, Range part,
+                                                     int polls) {
+  Transit message{&instruction, part, 0};
+  if (instruction.peer == nullptr) {
+    mpi_.receive(instruction.rank, workspace_.address(instruction.work.out, part.offset),
+                 part.count, stamp_);
+  } else {
+    if (!in_transit_) {
+      while (--polls > 0 && !endpoint_->has_mail(*instruction.peer)) hwy::Pause();
+      if (pull(message) && message.done == part.count) return;
     }
-    outgoing_.push_back({peer, message, done});
-  });
-  for_each_active(round_->receives, [&](const Step& step, std::size_t skipped, std::size_t bytes) {
-    shm::Peer* const peer = fabric_.shared_peer(step.peer);
-    if (peer == nullptr) {
-      mpi_.receive(step.peer, workspace_.address(step.out, skipped), bytes, stamp_);
+    incoming_.push_back(message);
+  }
+  in_transit_ = true;
+}
+
+Executor::State Executor::advance(int polls) {
+  for (const Instruction* at = next_;; ++at) {
+    Range part{0, at->bytes};
+    if (at->segment != 0) [[unlikely]] {
+      const auto share = segment_at(tick_, at->lag, at->segment, at->bytes);
+      if (!share) continue;
+      part = *share;
+    }
+
+    if (at->kind == Kind::send) {
+      send(*at, part);
+    } else if (at->kind == Kind::receive) {
+      receive(*at, part, polls);
+    } else if (at->kind == Kind::await) {
+      if (!in_transit_) continue;
+      next_ = at;
+      if (!stream()) return State::awaiting_memory;
+      if (mpi_.pending()) return State::awaiting_mpi;
+      in_transit_ = false;
+      ++moves_;
+    } else if (at->kind == Kind::compute) {
+      workspace_.apply(*at, part.offset, part.count);
+    } else if (at->kind == Kind::finish) {
+      next_ = at;
+      return State::finished;
     } else {
-      incoming_.push_back({peer, &step, skipped, bytes, 0});
+      at = repeat(*at) - 1;
     }
-  });
+  }
+}
+
+/// The instruction that follows the end of a loop.
+const Instruction* Executor::repeat(const Instruction& loop) {
+  if (loop.kind == Kind::next_tile) workspace_.skip(loop.bytes);
+  std::size_t& counter = loop.kind == Kind::next_tile ? tile_ : tick_;
+  if (++counter < loop.times) return &loop - loop.span;
+  counter = 0;
+  return &loop + 1;
 }
 
 /// Sends and receives chunks in turn, so that data is used while it is still in the cache. True
 /// once the round's messages in shared memory are done.
 bool Executor::stream() {
-  while (next_outgoing_ < outgoing_.size() || !incoming_.empty()) {
-    const bool pushed = next_outgoing_ < outgoing_.size() && push();
-    if (!pull() && !pushed) return false;
-    ++moves_;
+  while (!outgoing_.empty() || !incoming_.empty()) {
+    const std::uint64_t moves_before = moves_;
+    if (!outgoing_.empty() && push(outgoing_[next_outgoing_])) {
+      ++moves_;
+      const Transit& message = outgoing_[next_outgoing_];
+      if (message.done == message.part.count && ++next_outgoing_ == outgoing_.size()) {
+        outgoing_.clear();
+        next_outgoing_ = 0;
+      }
+    }
+
+    auto kept = incoming_.begin();
+    for (Transit& message : incoming_) {
+      // Messages from one peer arrive in order, so the first that is unfinished holds the mailbox.
+      const void*& reader = message.instruction->peer->reader;
+      if (reader == nullptr) reader = message.instruction;
+      const bool pulled = reader == message.instruction && pull(message);
+      if (pulled) ++moves_;
+      if (pulled && message.done == message.part.count) {
+        reader = nullptr;
+      } else {
+        *kept++ = message;
+      }
+    }
+    incoming_.erase(kept, incoming_.end());
+    if (moves_ == moves_before) return false;
   }
   return true;
-}
-
-bool Executor::push() {
-  auto& [to, message, done] = outgoing_[next_outgoing_];
-  if (!endpoint_->push(*to, stamp_, message, done, workspace_.element_size())) return false;
-  if (done == message.size()) ++next_outgoing_;
-  return true;
-}
-
-bool Executor::pull() {
-  bool pulled = false;
-  for (auto message = incoming_.begin(); message != incoming_.end();) {
-    auto& [from, step, skipped, bytes, done] = *message;
-    // Messages from one peer arrive in order, so the first that is unfinished holds the mailbox.
-    if (from->reader == nullptr) from->reader = step;
-    const auto piece = from->reader == step ? endpoint_->peek(*from, stamp_, bytes) : std::nullopt;
-    if (!piece || (step->trails_send && next_outgoing_ < outgoing_.size() &&
-                   outgoing_.front().done < done + piece->size())) {
-      ++message;
-      continue;
-    }
-    workspace_.apply(*step, skipped + done, piece->size(), piece->data());
-    shm::Endpoint::pop(*from);
-    pulled = true;
-    done += piece->size();
-    if (done < bytes) {
-      ++message;
-    } else {
-      from->reader = nullptr;
-      message = incoming_.erase(message);
-    }
-  }
-  return pulled;
-}
-
-bool Executor::next_tick() {
-  ++moves_;
-  if (++tick_ < round_->ticks) return true;
-  tick_ = 0;
-  const Pass& pass = passes_.front();
-  if (round_++ != &pass.schedule.rounds.back()) return true;
-
-  if (++repetition_ == pass.times) {
-    repetition_ = 0;
-    passes_ = passes_.subspan(1);
-  }
-  round_ = passes_.empty() ? nullptr : passes_.front().schedule.rounds.data();
-  if (round_ != nullptr) workspace_.skip(pass.count);
-  return round_ != nullptr;
 }
 
 }  // namespace xorcube

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "runtime/fabric.hpp"
@@ -10,67 +9,63 @@
 
 namespace xorcube {
 
-/// Runs one task at a time, over whichever transport each edge has. It never blocks.
+/// Runs one plan at a time, over whichever transport each edge has. It can stop wherever it would
+/// have to wait, and go on from there later.
 class Executor {
  public:
   enum class State : std::uint8_t { finished, awaiting_memory, awaiting_mpi };
 
   explicit Executor(const Fabric& fabric);
 
-  /// The task's plan and buffers must last until it has finished.
-  void start(const Task& task);
+  /// The plan and the call's buffers must last until it has finished.
+  void start(const Plan& plan, const detail::Call& call, std::uint64_t number) {
+    workspace_.bind(plan, call);
+    stamp_ = plan.signature + static_cast<Stamp>(number);
+    next_ = plan.instructions.data();
+  }
 
-  /// Does all that can be done now. After `awaiting_mpi`, the caller completes `mpi()`.
-  State advance();
+  /// Does all that can be done now, looking for each short message up to `polls` times. After
+  /// `awaiting_mpi`, the caller completes `mpi()`.
+  State advance(int polls = 1);
 
   MpiMessages& mpi() { return mpi_; }
-  /// Grows whenever data moves.
+  /// Grows whenever a call that had to wait gets further.
   std::uint64_t moves() const { return moves_; }
 
   /// Calls `visit` with each peer in shared memory that has yet to send or take something.
   template <class Visit>
   void for_each_awaited_peer(Visit visit) const {
-    for (const Incoming& message : incoming_) visit(*message.from);
-    if (next_outgoing_ < outgoing_.size()) visit(*outgoing_[next_outgoing_].to);
+    for (const Transit& message : incoming_) visit(*message.instruction->peer);
+    if (!outgoing_.empty()) visit(*outgoing_[next_outgoing_].instruction->peer);
   }
 
  private:
-  struct Outgoing {
-    shm::Peer* to;
-    std::span<const std::byte> message;
+  /// A message in shared memory that could not be completed at once.
+  struct Transit {
+    const Instruction* instruction;
+    Range part;  // of the instruction's bytes
     std::size_t done;
   };
 
-  struct Incoming {
-    shm::Peer* from;
-    const Step* step;
-    std::size_t skipped;  // bytes of the step's slices that earlier ticks have dealt with
-    std::size_t bytes;
-    std::size_t done;
-  };
-
-  template <class Visit>
-  void for_each_active(const std::vector<Step>& steps, Visit visit) const;
-  void post_messages();
+  void send(const Instruction& instruction, Range part);
+  void receive(const Instruction& instruction, Range part, int polls);
+  bool push(Transit& message);
+  bool pull(Transit& message);
   bool stream();
-  bool push();
-  bool pull();
-  bool next_tick();
+  const Instruction* repeat(const Instruction& loop);
 
-  const Fabric& fabric_;
-  shm::Endpoint* endpoint_;
-  MpiMessages mpi_;
-  Workspace workspace_;
-
+  const Instruction* next_ = nullptr;
   Stamp stamp_ = 0;
-  std::span<const Pass> passes_;  // those not yet finished
-  std::size_t repetition_ = 0;
-  const Round* round_ = nullptr;  // null when finished
+  bool in_transit_ = false;  // some message of this round is in a queue or with MPI
+  shm::Endpoint* endpoint_;
+  Workspace workspace_;
   std::size_t tick_ = 0;
+  std::size_t tile_ = 0;
 
-  std::vector<Outgoing> outgoing_;
+  std::vector<Transit> outgoing_;
   std::size_t next_outgoing_ = 0;
-  std::vector<Incoming> incoming_;
+  std::vector<Transit> incoming_;
+  MpiMessages mpi_;
   std::uint64_t moves_ = 0;
 };
 

@@ -1,32 +1,70 @@
+// A schedule made ready to run: one flat list, counted in bytes, with each edge's transport known.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <vector>
 
 #include "collectives/algorithm.hpp"
-#include "transport/mismatch.hpp"
+#include "transport/endpoint.hpp"
 
 namespace xorcube {
 
-/// A schedule that runs `times` in a row, each time on the next `count` elements of the vector.
-struct Pass {
-  Schedule schedule;
-  std::size_t count = 0;
+struct Place {
+  Buffer buffer = Buffer::input;
+  std::size_t offset = 0;
+};
+
+/// Writes `out`: a copy of `left`, or left ∘ right. Receiving is work on Buffer::incoming.
+struct Work {
+  bool combines = false;
+  /// Needs none of the provisions for strides, long outputs or a long run of initial values.
+  bool is_plain = true;
+  Place out;
+  Place left;
+  Place right;
+  Strides strides;
+};
+
+struct Instruction {
+  enum class Kind : std::uint8_t {
+    send,     ///< `work.left`
+    receive,  ///< and do `work` on what arrives
+    await,    ///< the messages started so far
+    compute,
+    next_tick,  ///< go back `span` instructions, until `times` ticks are done
+    next_tile,  ///< move on `bytes` in the vector, and go back likewise
+    finish,
+  };
+
+  Kind kind = Kind::finish;
+  bool trails_send = false;
+  int rank = -1;
+  shm::Peer* peer = nullptr;  ///< null where the message goes through MPI
+  std::size_t bytes = 0;
+  std::size_t segment = 0;  ///< bytes per tick, in a pipeline
+  Work work;
+  std::size_t lag = 0;
+  std::size_t span = 0;
   std::size_t times = 1;
 };
 
 /// Everything that can be worked out about a call before its buffers are known.
 struct Plan {
-  Operation operation = Operation::barrier;
-  const Algorithm* algorithm = nullptr;
+  /// Initial values are read from a run of this length, which stays in the first-level cache.
+  static constexpr std::size_t init_run_bytes = 2048;
+
+  std::vector<Instruction> instructions;
   std::size_t element_size = 1;
+  detail::CombineLoop kernel = nullptr;  ///< for a built-in operator
   /// The same on all ranks that agree about the call.
   Stamp signature = 0;
-  std::vector<Pass> passes;
+  Operation operation = Operation::barrier;
   std::size_t scratch_bytes = 0;
   /// Of an input that must be copied before the output overwrites it.
   std::size_t staged_bytes = 0;
   std::size_t payload_bytes = 0;
+  const Algorithm* algorithm = nullptr;
 };
 
 /// Folds `value` into a hash.

@@ -1,22 +1,10 @@
 #include "runtime/plan_cache.hpp"
 
 namespace xorcube {
-namespace {
-
-std::size_t bytes_of(const Plan& plan) {
-  std::size_t bytes = sizeof plan;
-  for (const Pass& pass : plan.passes) {
-    for (const Round& round : pass.schedule.rounds) {
-      bytes += sizeof round +
-               (round.sends.size() + round.receives.size() + round.locals.size()) * sizeof(Step);
-    }
-  }
-  return bytes;
-}
-
-}  // namespace
 
 std::uint64_t PlanCache::note_lists(const detail::Call& call, std::uint64_t hash) {
+  lists_.clear();
+  if (call.uneven == nullptr && call.algorithm.empty()) return hash;
   const auto note = [&](std::size_t value) {
     lists_.push_back(value);
     hash = mix(hash, value);
@@ -40,10 +28,11 @@ std::uint64_t PlanCache::note_lists(const detail::Call& call, std::uint64_t hash
   return hash;
 }
 
-const std::shared_ptr<const Plan>& PlanCache::insert(const detail::Call& call, const Key& key,
-                                                     std::uint64_t hash) {
-  auto entry = std::make_unique<Entry>(
-      Entry{key, lists_, std::make_shared<const Plan>(planner_.plan(call))});
+std::shared_ptr<const Plan> PlanCache::plan_for(const detail::Call& call) {
+  const Key key{call};
+  const std::uint64_t hash = note_lists(call, key.hash());
+  if (const auto& known = entries_[index_of(key, hash, lists_)]) return {known, &known->plan};
+  const auto entry = std::make_shared<const Entry>(Entry{key, lists_, planner_.plan(call)});
 
   // A full cache starts afresh: plans are quick to rebuild, and hits then need no bookkeeping.
   constexpr std::size_t most_bytes = std::size_t{8} << 20;
@@ -53,12 +42,10 @@ const std::shared_ptr<const Plan>& PlanCache::insert(const detail::Call& call, c
     bytes_ = 0;
   }
   ++entry_count_;
-  bytes_ += bytes_of(*entry->plan) + lists_.size() * sizeof(std::size_t);
-
-  std::size_t index = hash >> (64 - index_bits);
-  while (entries_[index]) index = (index + 1) % entries_.size();
-  entries_[index] = std::move(entry);
-  return entries_[index]->plan;
+  bytes_ +=
+      entry->plan.instructions.size() * sizeof(Instruction) + lists_.size() * sizeof lists_[0];
+  entries_[index_of(key, hash, lists_)] = entry;
+  return {entry, &entry->plan};
 }
 
 }  // namespace xorcube

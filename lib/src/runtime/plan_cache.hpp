@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "runtime/planner.hpp"
@@ -13,21 +15,18 @@ namespace xorcube {
 /// The plans of recent calls. A hit allocates nothing.
 class PlanCache {
  public:
-  explicit PlanCache(const Fabric& fabric) : planner_{fabric} {}
+  explicit PlanCache(Planner planner) : planner_{std::move(planner)} {}
 
-  /// The reference lasts until the next call.
-  const std::shared_ptr<const Plan>& plan_for(const detail::Call& call) {
+  /// The quick way to the plan of a call that has no lists and has been seen before, or else null.
+  const Plan* find(const detail::Call& call) const {
+    if (call.uneven != nullptr || !call.algorithm.empty()) return nullptr;
     const Key key{call};
-    std::uint64_t hash = key.hash();
-    lists_.clear();
-    if (call.uneven != nullptr || !call.algorithm.empty()) hash = note_lists(call, hash);
-    std::size_t index = hash >> (64 - index_bits);
-    for (; entries_[index]; index = (index + 1) % entries_.size()) {
-      const Entry& entry = *entries_[index];
-      if (entry.key == key && entry.lists == lists_) return entry.plan;
-    }
-    return insert(call, key, hash);
+    const Entry* const entry = entries_[index_of(key, key.hash(), {})].get();
+    return entry != nullptr ? &entry->plan : nullptr;
   }
+
+  /// Throws if the call's arguments make no sense.
+  std::shared_ptr<const Plan> plan_for(const detail::Call& call);
 
  private:
   /// What a plan depends on, apart from lists of any length.
@@ -35,15 +34,18 @@ class PlanCache {
     static constexpr auto apart = std::numeric_limits<std::ptrdiff_t>::min();
 
     explicit Key(const detail::Call& call)
-        : kind{call.element_size << 16 | static_cast<std::size_t>(call.operation) << 8 |
-               static_cast<std::size_t>(call.combiner.freedom)},
+        : kind{call.element_size << 20 | static_cast<std::size_t>(call.operation) << 12 |
+               static_cast<std::size_t>(call.combiner.freedom) << 8 |
+               static_cast<std::size_t>(call.combiner.builtin) << 4 |
+               static_cast<std::size_t>(call.combiner.number)},
           input_count{call.input_count},
           output_count{call.output_count},
           argument{call.argument},
           overlap{overlap_distance(call).value_or(apart)} {}
 
     std::uint64_t hash() const {
-      return mix(mix(kind, input_count) + mix(output_count, argument), overlap);
+      return mix(input_count + 3 * output_count,
+                 kind + (static_cast<std::uint64_t>(argument) << 44));
     }
     bool operator==(const Key&) const = default;
 
@@ -57,20 +59,29 @@ class PlanCache {
   struct Entry {
     Key key;
     std::vector<std::size_t> lists;
-    std::shared_ptr<const Plan> plan;
+    Plan plan;
   };
 
   static constexpr int index_bits = 10;
 
-  std::uint64_t note_lists(const detail::Call& call, std::uint64_t hash);
-  const std::shared_ptr<const Plan>& insert(const detail::Call& call, const Key& key,
-                                            std::uint64_t hash);
+  /// Where the entry is, or would go.
+  std::size_t index_of(const Key& key, std::uint64_t hash,
+                       std::span<const std::size_t> lists) const {
+    std::size_t index = hash >> (64 - index_bits);
+    while (entries_[index] &&
+           !(entries_[index]->key == key && std::ranges::equal(entries_[index]->lists, lists))) {
+      index = (index + 1) % entries_.size();
+    }
+    return index;
+  }
 
+  std::uint64_t note_lists(const detail::Call& call, std::uint64_t hash);
+
+  std::array<std::shared_ptr<const Entry>, std::size_t{1} << index_bits> entries_;
   Planner planner_;
   std::vector<std::size_t> lists_;  // of the call being looked up
   std::size_t entry_count_ = 0;
   std::size_t bytes_ = 0;
-  std::array<std::unique_ptr<Entry>, std::size_t{1} << index_bits> entries_;
 };
 
 }  // namespace xorcube

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/combine.hpp"
+#include "runtime/assembler.hpp"
+
 namespace xorcube {
 namespace {
 
@@ -10,6 +13,12 @@ namespace {
 double coarsen(std::size_t bytes) {
   const std::size_t unit = std::max<std::size_t>(std::bit_floor(bytes) / 4, 1);
   return static_cast<double>(ceil_div(bytes, unit) * unit);
+}
+
+detail::CombineLoop kernel_for(const detail::Combiner& combiner) {
+  if (combiner.loop != nullptr || combiner.number == detail::Number::other) return nullptr;
+  return kernels::combine_table()[static_cast<int>(combiner.builtin)]
+                                 [static_cast<int>(combiner.number)];
 }
 
 Stamp signature_of(const detail::Call& call, const CheckedShape& checked, const Choice& choice) {
@@ -21,9 +30,6 @@ Stamp signature_of(const detail::Call& call, const CheckedShape& checked, const 
 }
 
 }  // namespace
-
-Planner::Planner(const Fabric& fabric)
-    : fabric_{fabric}, model_{fabric.settings.profile, fabric.placement, fabric.within_nodes()} {}
 
 const Choice& Planner::choice_for(const detail::Call& call, const CheckedShape& checked) {
   constexpr std::size_t fine_grain = 256;
@@ -47,12 +53,13 @@ Plan Planner::plan(const detail::Call& call) {
   const CheckedShape checked{call, fabric_.placement, fabric_.rank()};
   const Choice& choice = choice_for(call, checked);
   const std::size_t size = call.element_size;
-  Plan plan{.operation = call.operation,
-            .algorithm = choice.algorithm,
-            .element_size = size,
+  Plan plan{.element_size = size,
+            .kernel = kernel_for(call.combiner),
             .signature = signature_of(call, checked, choice),
+            .operation = call.operation,
             .staged_bytes = checked.overlap() == Overlap::other ? call.input_count * size : 0,
-            .payload_bytes = std::max(call.input_count, call.output_count) * size};
+            .payload_bytes = std::max(call.input_count, call.output_count) * size,
+            .algorithm = choice.algorithm};
 
   const auto add_pass = [&](std::size_t count, std::size_t times) {
     Shape shape = checked.shape();
@@ -63,15 +70,15 @@ Plan Planner::plan(const detail::Call& call) {
       return fabric_.shared_peer(peer) != nullptr &&
              size <= fabric_.endpoint()->longest_whole_element();
     };
-    Schedule schedule = build_schedule(*choice.algorithm, shape, choice.tuning, std::move(view));
-    plan.scratch_bytes = std::max(plan.scratch_bytes, schedule.scratch_count * size);
-    if (!schedule.rounds.empty()) plan.passes.push_back({std::move(schedule), count, times});
+    assemble(plan, build_schedule(*choice.algorithm, shape, choice.tuning, std::move(view)), count,
+             times, fabric_);
   };
 
   const std::size_t count = checked.shape().count;
   const std::size_t tile = ceil_div(count, choice.tiles);
   add_pass(tile, tile == 0 ? 1 : count / tile);
   if (tile != 0 && count % tile != 0) add_pass(count % tile, 1);
+  plan.instructions.push_back({.kind = Instruction::Kind::finish});
   return plan;
 }
 

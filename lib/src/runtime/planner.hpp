@@ -14,7 +14,7 @@ namespace xorcube {
 /// Checks a call, chooses its algorithm and builds this rank's schedule.
 class Planner {
  public:
-  explicit Planner(const Fabric& fabric);
+  Planner(const Fabric& fabric, const Model& model) : fabric_{fabric}, model_{model} {}
 
   /// Throws if the arguments make no sense.
   Plan plan(const detail::Call& call);
@@ -23,7 +23,7 @@ class Planner {
   const Choice& choice_for(const detail::Call& call, const CheckedShape& checked);
 
   const Fabric& fabric_;
-  Model model_;
+  const Model& model_;
   /// Choosing takes far longer than building, so calls of about the same size share a choice.
   std::map<std::tuple<Operation, Freedom, double, double, double, std::string>, Choice> choices_;
 };

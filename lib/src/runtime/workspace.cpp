@@ -1,81 +1,71 @@
 #include "runtime/workspace.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
+
+#include "kernels/stream.hpp"
 
 namespace xorcube {
 
-void Workspace::skip(std::size_t count) {
+void Workspace::skip(std::size_t bytes) {
   for (const Buffer buffer : {Buffer::input, Buffer::output}) {
-    if (base(buffer) != nullptr) base(buffer) += count * element_size_;
+    if (base(buffer) != nullptr) base(buffer) += bytes;
   }
 }
 
-void Workspace::stage_input(const Plan& plan) {
+void Workspace::take_scratch(const Plan& plan) {
+  base(Buffer::scratch) = scratch_.reserve(plan.scratch_bytes + plan.staged_bytes);
+  if (plan.staged_bytes == 0) return;
   std::byte* const copy = base(Buffer::scratch) + plan.scratch_bytes;
-  std::memcpy(copy, base(Buffer::input), plan.staged_bytes);
+  kernels::copy(copy, base(Buffer::input), plan.staged_bytes);
   base(Buffer::input) = copy;
 }
 
-/// A short run of copies stands for the endless buffer, and stays in the first-level cache.
-void Workspace::repeat_init(const void* init, std::size_t most_bytes) {
-  constexpr std::size_t run_bytes = 2048;
-  init_bytes_ = most_bytes <= run_bytes
-                    ? std::max(most_bytes, element_size_)
-                    : std::max<std::size_t>(elements_in(run_bytes), 1) * element_size_;
-  std::byte* const run = base(Buffer::init) = inits_.reserve(init_bytes_);
+void Workspace::repeat_init(const void* init) {
+  // Programs pass the same initial value again and again.
+  if (init_size_ == element_size_ && std::memcmp(base(Buffer::init), init, init_size_) == 0) return;
+  init_size_ = 0;
+  run_bytes_ = std::max<std::size_t>(elements_in(Plan::init_run_bytes), 1) * element_size_;
+  std::byte* const run = base(Buffer::init) = inits_.reserve(run_bytes_);
   std::memcpy(run, init, element_size_);
-  for (std::size_t filled = element_size_; filled < init_bytes_; filled *= 2) {
-    std::memcpy(run + filled, run, std::min(filled, init_bytes_ - filled));
+  for (std::size_t filled = element_size_; filled < run_bytes_; filled *= 2) {
+    std::memcpy(run + filled, run, std::min(filled, run_bytes_ - filled));
   }
+  init_size_ = element_size_;
 }
 
-std::size_t Workspace::elements_in(std::size_t bytes) const {
-  // A division would show in the time of a short call.
-  return std::has_single_bit(element_size_) ? bytes >> std::countr_zero(element_size_)
-                                            : bytes / element_size_;
-}
-
-void Workspace::apply(const Step& step, std::size_t skipped, std::size_t bytes,
-                      const std::byte* incoming) const {
-  if (bytes == 0) return;
-  const auto operand = [&](const Slice& slice) -> const std::byte* {
-    return slice.buffer == Buffer::incoming ? incoming : address(slice, skipped);
-  };
-  std::byte* const out = address(step.out, skipped);
-  if (step.action == Action::receive) {
-    std::memcpy(out, incoming, bytes);
-  } else if (step.left.buffer == Buffer::init) {
-    apply_to_init(step, out, step.action == Action::copy ? nullptr : operand(step.right), bytes);
-  } else if (step.action != Action::copy) {
-    combine_(op_, out, operand(step.left), operand(step.right), elements_in(bytes));
-  } else if (step.strides.times == 1) {
-    std::memcpy(out, operand(step.left), bytes);
-  } else {
-    copy_strided(step, bytes);
-  }
-}
-
-void Workspace::apply_to_init(const Step& step, std::byte* out, const std::byte* right,
-                              std::size_t bytes) const {
-  const std::byte* const inits = bases_[static_cast<int>(Buffer::init)];
-  for (std::size_t done = 0; done < bytes; done += init_bytes_) {
-    const std::size_t piece = std::min(init_bytes_, bytes - done);
-    if (step.action == Action::copy) {
-      std::memcpy(out + done, inits, piece);
-    } else {
-      combine_(op_, out + done, inits, right + done, elements_in(piece));
+void Workspace::apply_with_care(const Instruction& instruction, std::byte* out,
+                                const std::byte* left, const std::byte* right,
+                                std::size_t bytes) const {
+  const Strides& strides = instruction.work.strides;
+  // An output that replaces an operand, or what was just sent, is in the cache already.
+  const bool past_cache = kernels::worth_streaming(instruction.bytes) && out != left &&
+                          out != right && !instruction.trails_send;
+  if (strides.times > 1) {
+    for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(strides.times); ++i) {
+      kernels::copy(out + i * strides.out, left + i * strides.left, bytes);
     }
+  } else if (past_cache && left != nullptr && right == nullptr) {
+    kernels::copy_past_cache(out, left, bytes);
+  } else if (past_cache && kernels::cache_line % element_size_ == 0) {
+    kernels::stream_tiles(out, elements_in(bytes), element_size_,
+                          [&](std::size_t first, std::size_t count, std::byte* tile) {
+                            const auto at = [&](const std::byte* operand) {
+                              return operand == nullptr ? operand : operand + first * element_size_;
+                            };
+                            compute_in_runs(tile, at(left), at(right), count * element_size_);
+                          });
+  } else {
+    compute_in_runs(out, left, right, bytes);
   }
 }
 
-void Workspace::copy_strided(const Step& step, std::size_t bytes) const {
-  const auto size = static_cast<std::ptrdiff_t>(element_size_);
-  std::byte* const out = address(step.out, 0);
-  const std::byte* const from = address(step.left, 0);
-  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(step.strides.times); ++i) {
-    std::memcpy(out + i * step.strides.out * size, from + i * step.strides.left * size, bytes);
+void Workspace::compute_in_runs(std::byte* out, const std::byte* left, const std::byte* right,
+                                std::size_t bytes) const {
+  if (left != nullptr) return compute(out, left, right, bytes);
+  for (std::size_t done = 0; done < bytes; done += run_bytes_) {
+    compute(out + done, address({Buffer::init}, 0), right == nullptr ? right : right + done,
+            std::min(run_bytes_, bytes - done));
   }
 }
 

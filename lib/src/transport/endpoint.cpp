@@ -36,7 +36,7 @@ bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> messa
 
   const std::optional<std::size_t> offset = lease(to, bytes);
   if (!offset) return false;
-  std::memcpy(pool_.data() + *offset, message.data() + done, bytes);
+  to.writer.write(pool_.data() + *offset, message.data() + done, bytes);
   slot.chunk = {static_cast<std::uint32_t>(*offset), static_cast<std::uint32_t>(bytes)};
   done += bytes;
   return true;

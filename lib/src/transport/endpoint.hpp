@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/copy.hpp"
+#include "transport/chunk_writer.hpp"
 #include "transport/mailbox.hpp"
 
 namespace xorcube::shm {
@@ -22,6 +24,9 @@ struct Peer {
   std::uint32_t sent = 0;
   std::uint32_t consumed = 0;  ///< of those sent, when last read
   std::uint32_t received = 0;
+  /// Slots sent, or if negative received, since the traffic last changed direction.
+  std::int64_t streak = 0;
+  ChunkWriter writer;
   int rank = 0;                  ///< in the cube
   const void* reader = nullptr;  ///< for the user to mark which receive has the inbox
 };
@@ -43,7 +48,7 @@ class Endpoint {
     if (to.sent - to.consumed > slot_mask_ && to.sent - refresh(to) > slot_mask_) return false;
     Slot& slot = to.outbox[to.sent & slot_mask_];
     if (message.size() <= Slot::capacity) {
-      if (!message.empty()) std::memcpy(slot.payload.data(), message.data(), message.size());
+      fill_payload(slot, message);
       done = message.size();
     } else if (!fill_chunk(to, slot, message, done, element_size)) {
       return false;
@@ -51,24 +56,42 @@ class Endpoint {
     slot.stamp = stamp;
     slot.length = message.size();
     slot.sequence.store(++to.sent, std::memory_order_release);
+    to.streak = std::max<std::int64_t>(to.streak, 0) + 1;
+    if (to.streak > lookahead && to.sent - to.consumed + lookahead <= slot_mask_) {
+      prefetch<true>(to.outbox[(to.sent + lookahead - 1) & slot_mask_], message.size());
+    }
     return true;
   }
 
-  /// The next piece from `from`, if it has arrived. Throws unless it belongs to a message with this
-  /// stamp and length.
-  std::optional<std::span<const std::byte>> peek(const Peer& from, Stamp stamp,
-                                                 std::size_t length) const {
-    const Slot& slot = from.inbox[from.received & slot_mask_];
-    if (slot.sequence.load(std::memory_order_acquire) != from.received + 1) return std::nullopt;
+  bool has_mail(const Peer& from) const {
+    return next_slot(from).sequence.load(std::memory_order_acquire) == from.received + 1;
+  }
+
+  /// The slot of the next piece from `from`, or null if it has not arrived. Throws unless it
+  /// belongs to a message with this stamp and length.
+  const Slot* peek(const Peer& from, Stamp stamp, std::size_t length) const {
+    if (!has_mail(from)) return nullptr;
+    const Slot& slot = next_slot(from);
     if (slot.stamp != stamp || slot.length != length)
       throw_mismatch(from.rank, length, slot.length);
-    if (length <= Slot::capacity) return std::span{slot.payload.data(), length};
-    return std::span{from.their_pool + slot.chunk.offset, slot.chunk.bytes};
+    return &slot;
+  }
+
+  static std::span<const std::byte> contents(const Peer& from, const Slot& slot) {
+    if (slot.length <= Slot::capacity) return {slot.payload.data(), slot.length};
+    return {from.their_pool + slot.chunk.offset, slot.chunk.bytes};
   }
 
   /// Gives that piece's memory back to its sender.
-  static void pop(Peer& from) {
-    from.own_credit->consumed.store(++from.received, std::memory_order_release);
+  void pop(Peer& from, std::size_t length) const {
+    // A sender that is short of room polls the credit, so slots alone return in batches.
+    if ((++from.received & slot_mask_ >> 2) == 0 || length > Slot::capacity) {
+      from.own_credit->consumed.store(from.received, std::memory_order_release);
+    }
+    from.streak = std::min<std::int64_t>(from.streak, 0) - 1;
+    if (from.streak < -lookahead) {
+      prefetch<false>(from.inbox[(from.received + 1) & slot_mask_], length);
+    }
   }
 
   /// Tells the peers that this rank will not make calls `first` to `last`.
@@ -83,6 +106,39 @@ class Endpoint {
     std::uint32_t sequence;
     std::uint64_t end;
   };
+
+  /// In a stream of messages one way, each end asks early for the slots that it will use next. In a
+  /// conversation that would only take them from the other end.
+  static constexpr int lookahead = 4;
+
+  template <bool ToWrite>
+  static void prefetch(const Slot& slot, std::size_t length) {
+    const std::size_t bytes = offsetof(Slot, payload) + (length <= Slot::capacity ? length : 0);
+    for (std::size_t offset = 0; offset < bytes; offset += line) {
+      const auto* address = reinterpret_cast<const char*>(&slot) + offset;
+#if defined(__x86_64__)
+      // The builtin gives this instruction only with -mprfchw. Processors without it ignore it.
+      if constexpr (ToWrite) {
+        asm volatile("prefetchw %0" : : "m"(*address));
+        continue;
+      }
+#endif
+      __builtin_prefetch(address, ToWrite);
+    }
+  }
+
+  /// The receiver polls the first line, so that is written last and all at once.
+  static void fill_payload(Slot& slot, std::span<const std::byte> message) {
+    constexpr std::size_t head = line - offsetof(Slot, payload);
+    if (message.size() > head) {
+      std::memcpy(slot.payload.data() + head, message.data() + head, message.size() - head);
+      std::memcpy(slot.payload.data(), message.data(), head);
+    } else if (!message.empty()) {
+      kernels::copy(slot.payload.data(), message.data(), message.size());
+    }
+  }
+
+  const Slot& next_slot(const Peer& from) const { return from.inbox[from.received & slot_mask_]; }
 
   static std::uint32_t refresh(Peer& peer) {
     return peer.consumed = peer.their_credit->consumed.load(std::memory_order_acquire);

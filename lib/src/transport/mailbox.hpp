@@ -15,8 +15,9 @@
 
 namespace xorcube::shm {
 
+inline constexpr std::size_t line = 64;
 /// Prefetchers fetch cache lines in pairs, so words with different writers stay this far apart.
-inline constexpr std::size_t line_pair = 128;
+inline constexpr std::size_t line_pair = 2 * line;
 
 /// Where a piece of a long message lies in its sender's pool.
 struct Chunk {

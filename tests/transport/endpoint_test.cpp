@@ -1,0 +1,97 @@
+// The shared-memory protocol, with threads in place of ranks.
+#include "transport/endpoint.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "support/error_message.hpp"
+
+namespace xorcube::shm {
+namespace {
+
+class Node {
+ public:
+  explicit Node(Layout layout) : memory_(layout.segment_bytes() / sizeof(Slot)) {
+    std::vector<int> ranks(layout.ranks);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    endpoints.reserve(ranks.size());
+    for (const int rank : ranks) {
+      endpoints.emplace_back(reinterpret_cast<std::byte*>(memory_.data()), layout, ranks, rank);
+    }
+  }
+
+  std::vector<Endpoint> endpoints;
+
+ private:
+  std::vector<Slot> memory_;
+};
+
+std::vector<std::byte> message_for(int sender, Stamp number) {
+  constexpr std::size_t element_size = 3;
+  std::minstd_rand random{number + 1};
+  random.discard(2);
+  const std::size_t longest = std::size_t{1} << random() % 13;
+  std::vector<std::byte> message(random() % longest * element_size);
+  for (std::byte& byte : message) byte = static_cast<std::byte>(random() + sender);
+  return message;
+}
+
+TEST(Endpoint, DeliversWholeElementsInOrderThroughATinyPool) {
+  constexpr int ranks = 3;
+  Node node{{.ranks = ranks, .chunk_bytes = 512, .pool_bytes = 2048}};
+  const auto run = [&](int rank) {
+    Endpoint& endpoint = node.endpoints[rank];
+    for (Stamp number = 0; number < 1500; ++number) {
+      const int distance = 1 + static_cast<int>(number % 2);
+      Peer& to = endpoint.peer((rank + distance) % ranks);
+      Peer& from = endpoint.peer((rank + ranks - distance) % ranks);
+      const std::vector<std::byte> outgoing = message_for(rank, number);
+      std::vector<std::byte> arrived;
+      std::size_t done = 0;
+      for (bool sent = false, received = false; !sent || !received; std::this_thread::yield()) {
+        while (!sent && endpoint.push(to, number, outgoing, done, 3))
+          sent = done == outgoing.size();
+        const Slot* slot = received ? nullptr : endpoint.peek(from, number, outgoing.size());
+        if (slot == nullptr) continue;
+        const auto piece = Endpoint::contents(from, *slot);
+        EXPECT_EQ(piece.size() % 3, 0U);
+        arrived.insert(arrived.end(), piece.begin(), piece.end());
+        endpoint.pop(from, outgoing.size());
+        received = arrived.size() == outgoing.size();
+      }
+      EXPECT_TRUE(arrived == message_for(from.rank, number));
+    }
+  };
+  std::vector<std::jthread> threads;
+  threads.reserve(ranks);
+  for (int rank = 0; rank < ranks; ++rank) threads.emplace_back(run, rank);
+}
+
+TEST(Endpoint, AFullMailboxWaitsForCredit) {
+  const Layout layout{2};
+  Node node{layout};
+  std::size_t done = 0;
+  const auto push = [&] {
+    return node.endpoints[0].push(node.endpoints[0].peer(1), 7, {}, done, 1);
+  };
+  for (std::uint32_t i = 0; i < layout.slots(); ++i) ASSERT_TRUE(push());
+  EXPECT_FALSE(push());
+
+  Peer& from = node.endpoints[1].peer(0);
+  EXPECT_TRUE(test::fails_with("another call", [&] { node.endpoints[1].peek(from, 8, 0); }));
+  EXPECT_TRUE(test::fails_with("expected 4 bytes", [&] { node.endpoints[1].peek(from, 7, 4); }));
+  for (std::uint32_t i = 0; i < layout.slots() / 4; ++i) node.endpoints[1].pop(from, 0);
+  EXPECT_TRUE(push());
+}
+
+TEST(Layout, ARankOwnsAtMostOneMebibyte) {
+  for (int ranks = 2; ranks <= 256; ++ranks) EXPECT_LE(Layout{ranks}.region_bytes(), 1U << 20);
+}
+
+}  // namespace
+}  // namespace xorcube::shm
