@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include <xorcube/recurrence.hpp>
+#include <xorcube/redistribute.hpp>
 #include <xorcube/scan.hpp>
-#include <xorcube/shift.hpp>
 #include <xorcube/together.hpp>
 
 #include "arrays.hpp"

@@ -4,8 +4,8 @@
 #include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
 #include <xorcube/recurrence.hpp>
+#include <xorcube/redistribute.hpp>
 #include <xorcube/reduce.hpp>
 #include <xorcube/scan.hpp>
-#include <xorcube/shift.hpp>
 #include <xorcube/sort.hpp>
 #include <xorcube/together.hpp>

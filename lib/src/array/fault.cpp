@@ -2,22 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include <xorcube/together.hpp>
 
 namespace xorcube::array {
 
+bool overlap(InputBlock in, OutputBlock out) {
+  const auto from = reinterpret_cast<std::uintptr_t>(in.data);
+  const auto to = reinterpret_cast<std::uintptr_t>(out.data);
+  return std::max(from, to) <
+         std::min(from + in.count * in.element_size, to + out.count * out.element_size);
+}
+
 Fault check_blocks(InputBlock in, OutputBlock out, std::string_view name) {
   if (in.count != out.count) {
     return fmt::format("the {} has {} elements but the output has {}", name, in.count, out.count);
   }
-  const auto from = reinterpret_cast<std::uintptr_t>(in.data);
-  const auto to = reinterpret_cast<std::uintptr_t>(out.data);
-  const bool coincide = from == to && in.element_size == out.element_size;
-  const bool apart =
-      from + in.count * in.element_size <= to || to + out.count * out.element_size <= from;
-  if (coincide || apart) return std::nullopt;
+  const bool coincide = in.data == out.data && in.element_size == out.element_size;
+  if (coincide || !overlap(in, out)) return std::nullopt;
   return fmt::format("the output partly overlaps the {}", name);
 }
 

@@ -16,6 +16,8 @@ using detail::OutputBlock;
 
 using Fault = std::optional<std::string>;
 
+bool overlap(InputBlock in, OutputBlock out);
+
 /// Unless the blocks have one length and either coincide or lie apart. `name` is that of `in`.
 Fault check_blocks(InputBlock in, OutputBlock out, std::string_view name = "input");
 

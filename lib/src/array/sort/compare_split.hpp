@@ -7,8 +7,8 @@
 #include <xorcube/cube.hpp>
 #include <xorcube/detail/ordering.hpp>
 
+#include "array/layout.hpp"
 #include "array/sort/key_span.hpp"
-#include "array/sort/layout.hpp"
 
 namespace xorcube::sorting {
 

@@ -8,8 +8,8 @@
 #include <xorcube/cube.hpp>
 #include <xorcube/detail/ordering.hpp>
 
+#include "array/layout.hpp"
 #include "array/sort/algorithms.hpp"
-#include "array/sort/layout.hpp"
 #include "runtime/scratch.hpp"
 
 namespace xorcube::sorting {

@@ -1,4 +1,4 @@
-#include <xorcube/shift.hpp>
+#include <xorcube/redistribute.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -6,21 +6,14 @@
 #include <new>
 #include <span>
 
-#include "array/shift_routes.hpp"
+#include "array/survey.hpp"
 
 namespace xorcube::detail {
 namespace {
 
-void to_bytes(std::vector<Message>& messages, std::size_t element_size) {
-  for (Message& message : messages) {
-    message.offset *= element_size;
-    message.count *= element_size;
-  }
-}
-
 /// Moves the longest run that stays on this rank, and drops it from the routes. In place, first
 /// saves all other runs in `saved`, at their own offsets.
-void move_resident_run(array::ShiftRoutes& routes, int rank, const std::byte* in, std::byte* out,
+void move_resident_run(Routes& routes, int rank, const std::byte* in, std::byte* out,
                        std::byte* saved) {
   const auto resident_bytes = [rank](const Message& run) {
     return run.peer == rank ? run.count : 0;
@@ -42,26 +35,42 @@ void move_resident_run(array::ShiftRoutes& routes, int rank, const std::byte* in
   if (from.count > 0) std::memmove(out + to.offset, in + from.offset, from.count);
 }
 
-}  // namespace
-
-void cyclic_shift(Cube& cube, InputBlock in, OutputBlock out, std::int64_t distance) {
+void move_elements(Cube& cube, std::string_view call, InputBlock in, OutputBlock out,
+                   std::int64_t distance, array::Fault fault) {
   const std::size_t bytes = in.count * in.element_size;
-  array::Fault fault = array::check_blocks(in, out);
   // Reserved now, so that a failure travels with the other faults. Only what is saved is touched.
   std::unique_ptr<std::byte[]> saved;
-  if (!fault && in.data == out.data) {
+  if (!fault && array::overlap(in, out)) {
     saved.reset(new (std::nothrow) std::byte[bytes]);
-    if (!saved) fault = "there is not enough memory to shift in place";
+    if (!saved) fault = "there is not enough memory to work in place";
   }
 
-  array::ShiftRoutes routes = array::route_shift(cube, in.count, distance, fault);
-  to_bytes(routes.sends, in.element_size);
-  to_bytes(routes.receives, in.element_size);
+  const auto [from, to, rotation] =
+      array::survey(cube, {call, in.count, out.count, distance, fault});
+  Routes routes = find_routes(cube.rank(), in.element_size, from, to, rotation);
   const auto* source = static_cast<const std::byte*>(in.data);
   auto* target = static_cast<std::byte*>(out.data);
   move_resident_run(routes, cube.rank(), source, target, saved.get());
   cube.transfer(std::span{saved ? saved.get() : source, bytes}, routes.sends,
-                std::span{target, bytes}, routes.receives);
+                std::span{target, out.count * out.element_size}, routes.receives);
+}
+
+}  // namespace
+
+void redistribute(Cube& cube, InputBlock in, OutputBlock out) {
+  move_elements(cube, "redistribute", in, out, 0, std::nullopt);
+}
+
+void cyclic_shift(Cube& cube, InputBlock in, OutputBlock out, std::int64_t distance) {
+  move_elements(cube, "cyclic_shift", in, out, distance, array::check_blocks(in, out));
 }
 
 }  // namespace xorcube::detail
+
+namespace xorcube {
+
+std::size_t even_share(Cube& cube, std::size_t count) {
+  return Layout::even(cube.allreduce(count, std::plus{}), cube.size()).count(cube.rank());
+}
+
+}  // namespace xorcube
