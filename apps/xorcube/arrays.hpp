@@ -24,10 +24,16 @@ io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand
 void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options);
 
 /// Calls `work(T{})` with the type in which elements of `type` are computed: float for float16.
+/// Throws for complex numbers.
 template <class Work>
 void with_arithmetic_type(io::Type type, Work work) {
-  io::visit(type,
-            [&]<class T>(T) { work(std::conditional_t<std::is_same_v<T, io::Half>, float, T>{}); });
+  io::visit(type, [&]<class T>(T) {
+    if constexpr (io::Complex<T>) {
+      throw Error{"this command takes real numbers, not complex ones"};
+    } else {
+      work(std::conditional_t<std::is_same_v<T, io::Half>, float, T>{});
+    }
+  });
 }
 
 /// Nothing unless the whole text is one number. T is std::int64_t or double.

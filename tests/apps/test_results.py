@@ -101,7 +101,7 @@ def test_exclusive_scans_start_from_the_identity(xorcube, dtype, op, identity):
     assert_identical(result, np.array([identity, 1], dtype))
 
 
-@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("dtype", [*TYPES, ">c16"])
 def test_text_reads_back_exactly(xorcube, dtype):
     x = np.frombuffer(np.random.default_rng(2).bytes(4800), dtype).reshape(-1, 3)
     x = x.view("u1") > 127 if dtype == "?" else x

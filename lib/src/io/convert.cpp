@@ -15,6 +15,8 @@ To converted(From value) {
     return value.value();
   } else if constexpr (std::same_as<To, Half>) {
     return Half::nearest(static_cast<std::common_type_t<From, float>>(value));
+  } else if constexpr (Complex<To> && !Complex<From>) {
+    return static_cast<typename To::value_type>(value);
   } else {
     return static_cast<To>(value);
   }
@@ -41,7 +43,9 @@ void convert(Type from, const std::byte* in, Type to, std::byte* out, std::size_
 }
 
 void make_native(Type type, bool swapped, std::byte* data, std::size_t count) {
-  if (type == Type::boolean) {
+  if (kind_of(type) == 'c') {
+    make_native(part_of(type), swapped, data, 2 * count);
+  } else if (type == Type::boolean) {
     // NumPy takes any byte but 0 as true; C++ allows only 1.
     replace_each<std::uint8_t>(data, count, [](auto byte) { return byte != 0; });
   } else if (swapped && size_of(type) == 2) {

@@ -22,7 +22,7 @@ std::string type_code(Type type) { return fmt::format("{}{}", kind_of(type), siz
 std::string_view describe_unsupported(std::string_view code) {
   switch (code.empty() ? ' ' : code.front()) {
     case 'O': return "Python objects";
-    case 'c': return "complex numbers";
+    case 'c': return "complex long doubles";
     case 'f': return "long doubles";
     case 'S':
     case 'U': return "strings";
@@ -72,10 +72,10 @@ class HeaderParser {
   }
 
   [[noreturn]] void refuse(std::string_view contents) const {
-    throw Error{
-        fmt::format("{} holds {}; only booleans, integers and float16, float32 or float64 "
-                    "can be read",
-                    name_, contents)};
+    throw Error{fmt::format(
+        "{} holds {}; only booleans, integers, and real or complex floats of up to 64 bits "
+        "can be read",
+        name_, contents)};
   }
 
   Type type_named(std::string_view descr) const {

@@ -16,9 +16,17 @@
 namespace xorcube::io {
 namespace {
 
-float printable(Half element) { return element.value(); }
-/// Promotion turns booleans and 8-bit integers into plain numbers.
-auto printable(auto element) { return +element; }
+template <class T>
+void append(fmt::memory_buffer& text, T element) {
+  if constexpr (Complex<T>) {
+    fmt::format_to(fmt::appender{text}, FMT_COMPILE("{}{:+}j"), element.real(), element.imag());
+  } else if constexpr (std::is_same_v<T, Half>) {
+    append(text, element.value());
+  } else {
+    // Promotion turns booleans and 8-bit integers into plain numbers.
+    fmt::format_to(fmt::appender{text}, FMT_COMPILE("{}"), +element);
+  }
+}
 
 class Printer {
  public:
@@ -35,7 +43,7 @@ class Printer {
     text_.clear();
     visit(type_, [&]<class T>(T) {
       for (const T element : std::span{reinterpret_cast<const T*>(stored_.data()), count}) {
-        fmt::format_to(fmt::appender{text_}, FMT_COMPILE("{}"), printable(element));
+        append(text_, element);
         text_.push_back(++printed_ % row_length_ == 0 ? '\n' : ' ');
       }
     });

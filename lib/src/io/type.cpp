@@ -50,8 +50,9 @@ Half Half::nearest(float value) {
 }
 
 std::string_view name_of(Type type) {
-  constexpr std::array names{"int8",   "int16",  "int32",   "int64",   "uint8",   "uint16",
-                             "uint32", "uint64", "float32", "float64", "float16", "bool"};
+  constexpr std::array names{"int8",    "int16",     "int32",      "int64",   "uint8",
+                             "uint16",  "uint32",    "uint64",     "float32", "float64",
+                             "float16", "complex64", "complex128", "bool"};
   return names.at(static_cast<std::size_t>(type));
 }
 

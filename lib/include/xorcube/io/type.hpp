@@ -1,6 +1,7 @@
 // The element types that a file can hold, at run time and at compile time.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -33,18 +34,24 @@ enum class Type : std::uint8_t {
   float32,
   float64,
   float16,
+  complex64,
+  complex128,
   boolean
 };
 
 template <class T>
+concept Complex = std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+template <class T>
 concept Element = detail::number_of<T> != detail::Number::other || std::is_same_v<T, Half> ||
-                  std::is_same_v<T, bool>;
+                  Complex<T> || std::is_same_v<T, bool>;
 
 /// The first ten types stand in the order of detail::Number.
 template <Element T>
 inline constexpr Type type_of = std::is_same_v<T, bool>   ? Type::boolean
                                 : std::is_same_v<T, Half> ? Type::float16
-                                                          : static_cast<Type>(detail::number_of<T>);
+                                : Complex<T> ? (sizeof(T) == 8 ? Type::complex64 : Type::complex128)
+                                             : static_cast<Type>(detail::number_of<T>);
 
 /// Calls `visitor(T{})` with the T that `type` stands for.
 template <class Visitor>
@@ -61,6 +68,8 @@ constexpr decltype(auto) visit(Type type, Visitor&& visitor) {
     case Type::float32: return visitor(float{});
     case Type::float64: return visitor(double{});
     case Type::float16: return visitor(Half{});
+    case Type::complex64: return visitor(std::complex<float>{});
+    case Type::complex128: return visitor(std::complex<double>{});
     default: return visitor(bool{});
   }
 }
@@ -69,18 +78,27 @@ constexpr std::size_t size_of(Type type) {
   return visit(type, [](auto element) { return sizeof element; });
 }
 
-/// NumPy's letter for the kind: b for boolean, i for signed, u for unsigned, f for floating point.
+/// NumPy's letter: b for boolean, i for signed, u for unsigned, f for floating point, c for
+/// complex.
 constexpr char kind_of(Type type) {
   return visit(type, []<class T>(T) {
     return std::is_same_v<T, bool>  ? 'b'
+           : Complex<T>             ? 'c'
            : !std::is_integral_v<T> ? 'f'
            : std::is_signed_v<T>    ? 'i'
                                     : 'u';
   });
 }
 
+/// The type of a complex number's two parts; any other type is its own.
+constexpr Type part_of(Type type) {
+  return type == Type::complex64 ? Type::float32 : type == Type::complex128 ? Type::float64 : type;
+}
+
 /// As `numpy.can_cast(from, to)`: no value changes, except that float64 takes 64-bit integers.
 constexpr bool widens(Type from, Type to) {
+  if (kind_of(to) == 'c') return widens(part_of(from), part_of(to));
+  if (kind_of(from) == 'c') return false;
   if (kind_of(from) == 'b') return true;
   if (kind_of(from) == kind_of(to)) return size_of(from) <= size_of(to);
   if (kind_of(from) == 'f' || kind_of(to) == 'u') return false;
