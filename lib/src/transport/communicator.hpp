@@ -6,8 +6,12 @@
 
 namespace xorcube {
 
-/// Throws an Error with MPI's own text unless `code` is MPI_SUCCESS.
-void check_mpi(int code, const char* call);
+/// Throws an Error with MPI's own text.
+[[noreturn]] void throw_mpi_error(int code, const char* call);
+
+inline void check_mpi(int code, const char* call) {
+  if (code != MPI_SUCCESS) throw_mpi_error(code, call);
+}
 
 bool mpi_is_running();
 

@@ -36,10 +36,11 @@ MpiMessages::MpiMessages(const Communicator& communicator)
     : communicator_{communicator.handle()}, rank_{communicator.rank()}, tag_mask_{tag_mask()} {}
 
 void MpiMessages::send(int peer, const std::byte* data, std::size_t bytes, Stamp stamp) {
+  const auto tag = static_cast<int>(stamp & tag_mask_);
   in_pieces(bytes, [&](std::size_t offset, int length) {
-    expected_.push_back({peer, length, -1});
-    check_mpi(MPI_Isend(data + offset, length, MPI_BYTE, peer, static_cast<int>(stamp & tag_mask_),
-                        communicator_, &requests_.emplace_back(MPI_REQUEST_NULL)),
+    messages_.push_back({peer, length, tag, true});
+    check_mpi(MPI_Isend(data + offset, length, MPI_BYTE, peer, tag, communicator_,
+                        &messages_.back().request),
               "MPI_Isend");
   });
 }
@@ -47,55 +48,34 @@ void MpiMessages::send(int peer, const std::byte* data, std::size_t bytes, Stamp
 void MpiMessages::receive(int peer, std::byte* data, std::size_t bytes, Stamp stamp) {
   // Any tag matches, so that a message from the wrong call is noticed and not waited past.
   in_pieces(bytes, [&](std::size_t offset, int length) {
-    expected_.push_back({peer, length, static_cast<int>(stamp & tag_mask_)});
+    messages_.push_back({peer, length, static_cast<int>(stamp & tag_mask_), false});
     check_mpi(MPI_Irecv(data + offset, length, MPI_BYTE, peer, MPI_ANY_TAG, communicator_,
-                        &requests_.emplace_back(MPI_REQUEST_NULL)),
+                        &messages_.back().request),
               "MPI_Irecv");
   });
 }
 
-bool MpiMessages::test() {
-  statuses_.resize(std::max(statuses_.size(), requests_.size()));
-  int done = 0;
-  const int code =
-      MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, statuses_.data());
-  if (done == 0 && code == MPI_SUCCESS) return false;
-  finish(code);
-  return true;
-}
-
-void MpiMessages::wait() {
-  statuses_.resize(std::max(statuses_.size(), requests_.size()));
-  finish(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), statuses_.data()));
-}
-
-void MpiMessages::finish(int code) {
-  for (std::size_t i = 0; code == MPI_ERR_IN_STATUS && i < expected_.size(); ++i) {
-    const int error = statuses_[i].MPI_ERROR;
-    if (is_truncation(error)) throw_mismatch(expected_[i].peer, expected_[i].bytes, std::nullopt);
-    if (error != MPI_ERR_PENDING) check_mpi(error, "a message");
-  }
-  check_mpi(code, "waiting for messages");
-
-  for (std::size_t i = 0; i < expected_.size(); ++i) {
-    const auto [peer, bytes, tag] = expected_[i];
-    if (tag < 0) continue;
-    int arrived = 0;
-    MPI_Get_count(&statuses_[i], MPI_BYTE, &arrived);
-    if (arrived != bytes || statuses_[i].MPI_TAG != tag) throw_mismatch(peer, bytes, arrived);
-  }
-  requests_.clear();
-  expected_.clear();
-}
-
-int MpiMessages::awaited_peer() const {
-  for (std::size_t i = 0; i < requests_.size(); ++i) {
-    int done = 0;
+// One at a time, since Open MPI 4.1's MPI_Waitall can hang on a request that has already failed.
+// The receives were posted last and are checked first: a peer that is out of step may never take
+// the sends.
+bool MpiMessages::complete(bool block) {
+  for (; !messages_.empty(); messages_.pop_back()) {
+    auto& [peer, bytes, tag, is_send, request] = messages_.back();
     MPI_Status status;
-    MPI_Request_get_status(requests_[i], &done, &status);
-    if (done == 0) return expected_[i].peer;
+    int done = 1;
+    const int code = block ? MPI_Wait(&request, &status) : MPI_Test(&request, &done, &status);
+    if (code != MPI_SUCCESS) {
+      request = MPI_REQUEST_NULL;
+      if (is_truncation(code)) throw_mismatch(peer, bytes, std::nullopt);
+      throw_mpi_error(code, "a message");
+    }
+    if (done == 0) return false;
+    if (is_send) continue;
+    int arrived = 0;
+    MPI_Get_count(&status, MPI_BYTE, &arrived);
+    if (arrived != bytes || status.MPI_TAG != tag) throw_mismatch(peer, bytes, arrived);
   }
-  return expected_.front().peer;
+  return true;
 }
 
 void MpiMessages::nudge() const {
@@ -105,17 +85,16 @@ void MpiMessages::nudge() const {
 }
 
 void MpiMessages::abandon() {
-  for (std::size_t i = 0; i < requests_.size(); ++i) {
-    if (requests_[i] == MPI_REQUEST_NULL) continue;
-    if (expected_[i].tag < 0) {
-      MPI_Request_free(&requests_[i]);
+  for (Pending& message : messages_) {
+    if (message.request == MPI_REQUEST_NULL) continue;
+    if (message.is_send) {
+      MPI_Request_free(&message.request);
     } else {
-      MPI_Cancel(&requests_[i]);
-      MPI_Wait(&requests_[i], MPI_STATUS_IGNORE);
+      MPI_Cancel(&message.request);
+      MPI_Wait(&message.request, MPI_STATUS_IGNORE);
     }
   }
-  requests_.clear();
-  expected_.clear();
+  messages_.clear();
 }
 
 }  // namespace xorcube

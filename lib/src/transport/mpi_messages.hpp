@@ -18,13 +18,13 @@ class MpiMessages {
   void send(int peer, const std::byte* data, std::size_t bytes, Stamp stamp);
   void receive(int peer, std::byte* data, std::size_t bytes, Stamp stamp);
 
-  bool pending() const { return !requests_.empty(); }
+  bool pending() const { return !messages_.empty(); }
   /// Both throw if a message is not the one expected.
-  bool test();
-  void wait();
+  bool test() { return complete(false); }
+  void wait() { complete(true); }
 
-  /// A rank whose message has not completed.
-  int awaited_peer() const;
+  /// After `test` has said no: a rank whose message has not completed.
+  int awaited_peer() const { return messages_.back().peer; }
 
   /// Lets MPI move the program's own messages, which a wait in shared memory would stall.
   void nudge() const;
@@ -33,20 +33,20 @@ class MpiMessages {
   void abandon();
 
  private:
-  struct Expected {
+  struct Pending {
     int peer;
     int bytes;
-    int tag;  // negative for a send
+    int tag;
+    bool is_send;
+    MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  void finish(int code);
+  bool complete(bool block);
 
   MPI_Comm communicator_;
   int rank_;
   Stamp tag_mask_;
-  std::vector<MPI_Request> requests_;
-  std::vector<Expected> expected_;
-  std::vector<MPI_Status> statuses_;
+  std::vector<Pending> messages_;
 };
 
 }  // namespace xorcube
