@@ -1,1 +1,16 @@
-xorcube_parallel_test(runtime *.cpp)
+xorcube_parallel_test(runtime *_test.cpp)
+target_link_libraries(test_runtime PRIVATE collective_check)
+
+# What only a whole process can show.
+xorcube_test_program(process process.cpp)
+target_link_libraries(test_process PRIVATE xorcube)
+function(xorcube_process_test scenario ranks expected_output)
+  xorcube_mpirun_test(process.${scenario} ${ranks} $<TARGET_FILE:test_process> ${scenario})
+  if(expected_output)
+    set_tests_properties(process.${scenario} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}")
+  endif()
+endfunction()
+xorcube_process_test(outlives-mpi 2 "")
+xorcube_process_test(no-shared-memory 3 "")
+xorcube_process_test(report 2 "allreduce +[a-z-]+ +3 +24 .*broadcast +two-tree +1 +8 ")
+xorcube_process_test(unwinding 2 "unwinding past an unfinished request")
