@@ -14,7 +14,10 @@ target_link_libraries(test_settings INTERFACE GTest::gtest GTest::gmock rapidche
 # Tests spend their time compiling, and the library that they call stays optimised.
 target_compile_options(test_settings INTERFACE -O1)
 
-add_library(parallel_test_main STATIC support/parallel_main.cpp support/collective_check.cpp)
+add_library(collective_check STATIC support/collective_check.cpp)
+target_link_libraries(collective_check PUBLIC test_settings xorcube_parallel)
+
+add_library(parallel_test_main STATIC support/parallel_main.cpp)
 target_link_libraries(parallel_test_main PUBLIC test_settings xorcube_parallel)
 
 # Builds test_NAME from the given sources or patterns.
@@ -46,6 +49,12 @@ function(xorcube_parallel_test name)
   foreach(ranks IN LISTS XORCUBE_TEST_RANKS)
     xorcube_mpirun_test(${name}.${ranks} ${ranks} $<TARGET_FILE:test_${name}>)
   endforeach()
+endfunction()
+
+# Shows among CTest's results that a test could not be built here.
+function(xorcube_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -7,8 +7,13 @@
 #include <boost/program_options.hpp>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <optional>
+
+#include <xorcube/calibrate.hpp>
 
 #include "benchmark.hpp"
+#include "best_of.hpp"
+#include "race.hpp"
 
 namespace xorcube::bench {
 namespace {
@@ -72,17 +77,29 @@ nlohmann::ordered_json to_json(const Benchmark& benchmark, const Results& result
   return {{"name", benchmark.name}, {"cells", cells}, {"targets", targets}};
 }
 
-void run(int argc, char** argv, bool prints) {
+struct Invocation {
   std::vector<std::string> names;
+  std::vector<std::string> runs;
   std::string profile;
+  bool calibrate = false;
   bool json = false;
+};
+
+/// Empty after --help.
+std::optional<Invocation> parse(int argc, char** argv, bool prints) {
+  Invocation invocation;
   po::options_description options{"Options"};
-  options.add_options()                                                                    //
-      ("json", po::bool_switch(&json), "print JSON instead of tables")                     //
-      ("profile", po::value(&profile)->value_name("FILE"), "choose algorithms from FILE")  //
-      ("help,h", "show this help");
+  auto add = options.add_options();
+  add("json", po::bool_switch(&invocation.json), "print JSON instead of tables");
+  add("profile", po::value(&invocation.profile)->value_name("FILE"), "choose algorithms from FILE");
+  add("calibrate", po::bool_switch(&invocation.calibrate), "choose them from a fresh calibration");
+  add("batches", po::value<int>()->value_name("N")->notifier(limit_batches),
+      "time at most N batches of anything");
+  add("best-of", po::value(&invocation.runs)->multitoken()->value_name("FILE..."),
+      "time nothing, but merge the JSON of 'collectives' under several MPI libraries");
+  add("help,h", "show this help");
   po::options_description all;
-  all.add(options).add_options()("name", po::value(&names));
+  all.add(options).add_options()("name", po::value(&invocation.names));
   po::variables_map given;
   po::store(po::command_line_parser{argc, argv}
                 .options(all)
@@ -90,21 +107,33 @@ void run(int argc, char** argv, bool prints) {
                 .run(),
             given);
   po::notify(given);
-  if (given.contains("help")) {
-    if (prints) print_help(options);
-    return;
+  if (!given.contains("help")) return invocation;
+  if (prints) print_help(options);
+  return std::nullopt;
+}
+
+void run(const Invocation& invocation, bool prints) {
+  const std::vector<Benchmark> selected = select(invocation.names);
+  if (!invocation.profile.empty()) setenv("XORCUBE_PROFILE", invocation.profile.c_str(), 1);
+  Cube cube{MPI_COMM_WORLD};
+  if (invocation.calibrate) {
+    Settings settings = cube.settings();
+    settings.profile = calibrate(cube).profile;
+    cube = Cube{MPI_COMM_WORLD, settings};
   }
 
-  const std::vector<Benchmark> selected = select(names);
-  if (!profile.empty()) setenv("XORCUBE_PROFILE", profile.c_str(), 1);
-  Cube cube{MPI_COMM_WORLD};
   auto report = nlohmann::ordered_json::array();
-  for (const Benchmark& benchmark : selected) {
-    const Results results = benchmark.run(cube);
+  const auto show = [&](const Benchmark& benchmark, const Results& results) {
     report.push_back(to_json(benchmark, results));
-    if (prints && !json) print_table(benchmark, results);
+    if (prints && !invocation.json) print_table(benchmark, results);
+  };
+  if (invocation.runs.empty()) {
+    for (const Benchmark& benchmark : selected) show(benchmark, benchmark.run(cube));
+  } else {
+    show({"best-of", "the collectives against the best library in each cell"},
+         against_the_best(invocation.runs));
   }
-  if (prints && json) {
+  if (prints && invocation.json) {
     fmt::print("{}\n",
                nlohmann::ordered_json{{"ranks", cube.size()}, {"benchmarks", report}}.dump(1));
   }
@@ -119,7 +148,9 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int status = 0;
   try {
-    xorcube::bench::run(argc, argv, rank == 0);
+    if (const auto invocation = xorcube::bench::parse(argc, argv, rank == 0)) {
+      xorcube::bench::run(*invocation, rank == 0);
+    }
   } catch (const boost::program_options::error& error) {
     if (rank == 0) std::fprintf(stderr, "xorcube-bench: %s; see --help\n", error.what());
     status = 2;

@@ -3,9 +3,12 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace xorcube::bench {
 namespace {
+
+int most_batches = std::numeric_limits<int>::max();
 
 /// The slowest rank's time for calls that all ranks start together.
 double time_calls(const Contender& contender, int first, int count) {
@@ -30,11 +33,13 @@ double time_batch(const Contender& contender, int batch, const Method& method) {
 
 }  // namespace
 
+void limit_batches(int batches) { most_batches = std::max(batches, 1); }
+
 std::vector<double> race(const std::vector<Contender>& contenders, const Method& method) {
   for (const Contender& contender : contenders) time_batch(contender, 0, method);
 
   std::vector<std::vector<double>> samples(contenders.size());
-  for (int batch = 0; batch < method.batches; ++batch) {
+  for (int batch = 0; batch < std::min(method.batches, most_batches); ++batch) {
     for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
       const std::size_t i = (turn + batch) % contenders.size();  // nobody always goes first
       samples[i].push_back(time_batch(contenders[i], batch, method));

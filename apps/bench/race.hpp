@@ -26,6 +26,9 @@ struct Method {
   std::function<void()> prepare;
 };
 
+/// Holds all later races to this many batches. Simulated time has no noise to average out.
+void limit_batches(int batches);
+
 /// Seconds per call of each contender: the slowest rank's time, as the median over batches that
 /// alternate between the contenders, after a warm-up. Collective over MPI_COMM_WORLD.
 std::vector<double> race(const std::vector<Contender>& contenders, const Method& method);
