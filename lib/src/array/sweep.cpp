@@ -46,7 +46,10 @@ class Packet {
 
 }  // namespace
 
-void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fault) {
+void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fault,
+               Direction direction) {
+  const bool forward = direction == Direction::forward;
+  const int position = forward ? cube.rank() : cube.size() - 1 - cube.rank();
   const std::size_t size = sweep.summary_size();
   Packet through_own{size};
   Packet before_own{size};
@@ -55,16 +58,16 @@ void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fau
 
   if (fault) {
     through_own.mark_faulty();
-  } else if (cube.rank() + 1 < cube.size() && sweep.summarise(through_own.summary())) {
+  } else if (position + 1 < cube.size() && sweep.summarise(through_own.summary())) {
     through_own.mark_present();
   }
 
   for (std::int64_t distance = 1; distance < cube.size(); distance *= 2) {
-    cube.shift(through_own.bytes(), received.bytes(), distance);
+    cube.shift(through_own.bytes(), received.bytes(), forward ? distance : -distance);
     if (received.faulty()) through_own.mark_faulty();
-    if (cube.rank() < distance || !received.present() || through_own.faulty()) continue;
+    if (position < distance || !received.present() || through_own.faulty()) continue;
     before_own.prepend(received, sweep, work.data());
-    if (cube.rank() + 2 * distance < cube.size()) through_own.prepend(received, sweep, work.data());
+    if (position + 2 * distance < cube.size()) through_own.prepend(received, sweep, work.data());
   }
 
   if (through_own.faulty()) throw_fault(cube, call, fault);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <xorcube/cube.hpp>
+#include <xorcube/direction.hpp>
 
 #include "array/fault.hpp"
 
@@ -26,7 +27,8 @@ class Sweep {
 };
 
 /// Collective, in ⌈log2 p⌉ rounds. The last rank's summary goes nowhere, so it is not asked for. If
-/// any rank has a fault, all throw before any applies.
-void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fault);
+/// any rank has a fault, all throw before any applies. Backward, "earlier" means of higher rank.
+void run_sweep(Cube& cube, Sweep& sweep, std::string_view call, const Fault& fault,
+               Direction direction = Direction::forward);
 
 }  // namespace xorcube::array
