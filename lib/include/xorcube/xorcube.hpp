@@ -3,6 +3,7 @@
 
 #include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
+#include <xorcube/predict.hpp>
 #include <xorcube/recurrence.hpp>
 #include <xorcube/redistribute.hpp>
 #include <xorcube/reduce.hpp>

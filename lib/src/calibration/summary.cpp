@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plot/svg.hpp"
 #include "plot/units.hpp"
 
 namespace xorcube {
@@ -45,22 +44,6 @@ void list_slow(std::vector<std::string>& lines, const std::vector<Finding>& find
     lines.push_back(
         fmt::format("And {}.", counted(findings.size() - most, fmt::format("more slow {}", noun))));
   }
-}
-
-std::string lay_out(const Table& table) {
-  std::vector<std::size_t> widths(table.front().size());
-  for (const auto& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], plot::count_characters(row[i]));
-    }
-  }
-  std::string text;
-  for (const auto& row : table) {
-    text += fmt::format("{:<{}}", row[0], widths[0]);
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace
@@ -128,7 +111,7 @@ std::string to_text(const Calibration& calibration) {
   using namespace calibration;
   const Profile& profile = calibration.profile;
   std::string text = profile.origin ? describe(*profile.origin) + "\n\n" : "";
-  text += lay_out(link_table(profile));
+  text += plot::to_text(link_table(profile));
   text += fmt::format("\nγ = {} per byte combined\n", format_seconds(profile.gamma));
   text +=
       "±: 95% confidence. n½: length at half the bandwidth. error: median, on sizes left out.\n";

@@ -6,10 +6,11 @@
 
 #include <xorcube/calibrate.hpp>
 
+#include "plot/table.hpp"
+
 namespace xorcube::calibration {
 
-/// Rows of plain text, of which the first holds the headings.
-using Table = std::vector<std::vector<std::string>>;
+using plot::Table;
 
 /// Such as "numa over shm".
 std::string link_name(const Link& link);

@@ -39,4 +39,7 @@ struct Chart {
 
 std::string to_svg(const Chart& chart);
 
+/// Charts of one size under a title, two to a row.
+std::string to_svg(std::string_view title, std::span<const Chart> charts);
+
 }  // namespace xorcube::plot

@@ -36,7 +36,8 @@ std::size_t count_characters(std::string_view utf8) {
 }
 
 Svg::Svg(double width, double height, std::string_view description)
-    : markup_{fmt::format(
+    : size_{width, height},
+      markup_{fmt::format(
           R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" )"
           R"(viewBox="0 0 {0:.0f} {1:.0f}" font-family="system-ui, sans-serif" font-size="12" )"
           R"(role="img" aria-label="{2}">)"
@@ -88,6 +89,11 @@ void Svg::text(Point at, std::string_view text, const Font& font) {
     markup_ += fmt::format(" transform=\"rotate({} {:.1f} {:.1f})\"", font.degrees, at.x, at.y);
   }
   markup_ += fmt::format(">{}</text>\n", escape(text));
+}
+
+void Svg::inset(Point corner, const Svg& picture) {
+  markup_ += fmt::format("<g transform=\"translate({:.0f} {:.0f})\">\n{}</g>\n", corner.x, corner.y,
+                         picture.str());
 }
 
 void Svg::close_shape(std::string_view element, Colour fill, std::string_view tip) {

@@ -60,12 +60,15 @@ class Svg {
   void circle(Point centre, double radius, Colour fill, std::string_view tip = {});
   /// Centred vertically on `at`.
   void text(Point at, std::string_view text, const Font& font = {});
+  void inset(Point corner, const Svg& picture);
 
+  Point size() const { return size_; }
   std::string str() const { return markup_ + "</svg>\n"; }
 
  private:
   void close_shape(std::string_view element, Colour fill, std::string_view tip);
 
+  Point size_;
   std::string markup_;
 };
 

@@ -1,0 +1,54 @@
+#include "model/formulas.hpp"
+
+#include <array>
+
+namespace xorcube {
+namespace {
+
+constexpr double one_double = sizeof(double);
+
+/// n/p + τ·log p
+double sum(const PaperCube& cube, double block) {
+  return cube.local("reduce", block, 1) + cube.collective(Operation::allreduce, one_double);
+}
+
+double exact_sum(const PaperCube& cube, double block) {
+  constexpr double accumulator = 70 * one_double;
+  return cube.local("exact_sum", block, 3) +
+         cube.collective(Operation::allreduce, accumulator, Freedom::reorder);
+}
+
+/// Several ranks read their blocks twice, which bounds the efficiency at any size.
+double scan(const PaperCube& cube, double block) {
+  const double summary = cube.size() > 1 ? cube.local("reduce", block, 1) : 0;
+  return summary + cube.sweep(one_double) + cube.local("scan", block, 2);
+}
+
+/// By a block or more, so that every element changes its rank. The ranks first find their offsets.
+double shift(const PaperCube& cube, double block) {
+  if (cube.size() == 1) return cube.local("copy", block, 2);
+  return cube.collective(Operation::allreduce, 5 * one_double) +
+         cube.collective(Operation::scan, 2 * one_double) +
+         cube.collective(Operation::shift, block);
+}
+
+/// One rank makes both passes too. The vote is on whether the blocks may be solved apart.
+double recurrence(const PaperCube& cube, double block) {
+  return cube.local("recurrence", block, 4) + cube.sweep(5 * one_double) +
+         cube.collective(Operation::allreduce, 1);
+}
+
+constexpr std::array formulas{
+    Formula{"sum", sum},                //
+    Formula{"reduce", sum},             //
+    Formula{"exact_sum", exact_sum},    //
+    Formula{"scan", scan},              //
+    Formula{"shift", shift},            //
+    Formula{"recurrence", recurrence},  //
+};
+
+}  // namespace
+
+std::span<const Formula> all_formulas() { return formulas; }
+
+}  // namespace xorcube

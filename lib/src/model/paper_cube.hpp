@@ -1,0 +1,54 @@
+// Some ranks of a Machine: what a cube there would choose, and how long its steps would take.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <xorcube/machine.hpp>
+
+#include "model/choice.hpp"
+
+namespace xorcube {
+
+class PaperCube {
+ public:
+  /// Throws an Error if the machine cannot have that many ranks. The machine must outlive it.
+  PaperCube(const Machine& machine, int ranks);
+
+  int size() const { return placement_.size(); }
+  const Placement& placement() const { return placement_; }
+  const Model& model() const { return model_; }
+
+  /// `bytes` is the length of the vector, or of one block in an operation on blocks.
+  Load load(Operation operation, double bytes, Freedom freedom = Freedom::none) const;
+
+  /// Whether the network has links for all of the algorithm's messages.
+  bool carries(const Algorithm& algorithm) const;
+  Choice tune(const Algorithm& algorithm, const Load& load) const;
+  Choice choose(const Load& load) const;
+
+  double seconds(const Traffic& traffic) const;
+  double seconds(const Cost& cost) const;
+
+  // The terms of the formulas, in seconds.
+
+  /// With the algorithm that the cube would choose.
+  double collective(Operation operation, double bytes, Freedom freedom = Freedom::none) const;
+  /// Every rank swaps `bytes` with its neighbour in one dimension.
+  double exchange(int dimension, double bytes) const;
+  /// The rounds in which a scan along an array passes on its blocks' summaries.
+  double sweep(double summary_bytes) const;
+  /// One rank's work on `bytes`, at the profile's rate of that name. Where it has none, the work
+  /// counts as that many `passes` at γ.
+  double local(std::string_view work, double bytes, double passes) const;
+
+ private:
+  const Machine& machine_;
+  Placement placement_;
+  Model model_;
+};
+
+/// Such as "8 ranks to a node, hypercube network".
+std::string describe(const Machine& machine);
+
+}  // namespace xorcube
