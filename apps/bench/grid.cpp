@@ -152,7 +152,8 @@ std::string mpi_name() {
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   std::string name{text.data()};
-  name.resize(std::min({name.size(), name.find_first_of(",\n"), name.find(" for ")}));
+  name.resize(
+      std::min({name.size(), name.find_first_of(",\n"), name.find(" for "), name.find(". ")}));
   std::ranges::replace(name, '\t', ' ');
   name.erase(
       std::unique(name.begin(), name.end(), [](char a, char b) { return a == ' ' && b == ' '; }),

@@ -40,6 +40,7 @@ settings=(smpi/simulate-computation:no smpi/host-speed:1Gf smpi/bw-factor:0:1 sm
 
 # All ranks share one process, so there is no shared memory to set up. hwloc is shown nodes with a
 # core for every rank.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1 # or page faults take half of the time
 XORCUBE_TRANSPORT=mpi HWLOC_SYNTHETIC="pack:1 l3:1 core:$per_node pu:1" \
   smpirun -np "$ranks" -platform "$directory/platform.xml" -hostfile "$directory/hosts" \
   --log=root.threshold:error "${settings[@]/#/--cfg=}" "$@"

@@ -10,14 +10,13 @@ constexpr double default_gamma = 3e-11;
 /// What it costs to hand a processor to another rank.
 constexpr double switch_seconds = 1e-6;
 
-/// Figures typical of a server with a 100 Gbit/s network.
+/// Figures typical of a server with a 100 Gbit/s network. Each is one line: a guess at where MPI
+/// changes protocol would have messages cut up to dodge a step that may not be there.
 Link default_link(LinkClass link_class, Transport transport) {
-  if (link_class == LinkClass::network) {
-    return {.segments = {{0, 1.5e-6, 2e-10}, {16384, 4e-6, 9e-11}}, .gap = 4e-7};
-  }
+  if (link_class == LinkClass::network) return {.segments = {{0, 2e-6, 9e-11}}, .gap = 3e-7};
   const double distance = 1 + static_cast<int>(link_class);
   if (transport == Transport::mpi) {
-    return {.segments = {{0, 2e-7 * distance, 2e-10}, {4096, 2e-6, 1e-10}}, .gap = 2e-7};
+    return {.segments = {{0, 5e-7 + 1e-7 * distance, 1.2e-10}}, .gap = 3e-7};
   }
   return {.segments = {{0, 8e-8 * distance, 6e-11}},
           .gap = 4e-8,
@@ -73,7 +72,9 @@ double Model::seconds(const Traffic& traffic) const {
   double round = seconds_for(segments, traffic.bytes) + (traffic.messages - 1) * used.gap +
                  (traffic.messages * sharing - 1) * mu_for(segments, traffic.bytes) * traffic.bytes;
   if (crowding_ > 1) {
-    round = round * std::max(1.0, users / processors_) + crowding_ * switch_seconds;
+    // Ranks take turns. One that both sends and receives needs a second turn, for the answer.
+    round += (traffic.both_ways ? 2 : 1) * switch_seconds;
+    round *= std::max(1.0, users / processors_);
   }
   return traffic.rounds * round;
 }
