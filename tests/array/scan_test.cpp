@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include <xorcube/extrema.hpp>
 #include <xorcube/reduce.hpp>
 #include <xorcube/scan.hpp>
 
@@ -75,6 +76,94 @@ TEST_P(ArrayScan, AgreesWithTheSerialLoopOnAnyBlocks) {
   }));
 }
 
+/// Holds both scans of `make(number)` against the serial loop. Multiples of `period` start
+/// segments.
+template <class T, class Op, class Make>
+void check_options(Cube& cube, const std::vector<std::uint32_t>& numbers, unsigned seed,
+                   std::uint32_t period, const T& init, Op op, Make make) {
+  std::vector<char> flags;
+  flags.reserve(numbers.size());
+  for (const std::uint32_t number : numbers) flags.push_back(period != 0 && number % period == 0);
+  const Cut cut{cube, numbers.size(), seed};
+  const auto in = cut(numbers);
+  const auto own_flags = cut(flags);
+
+  for (const Direction direction : {Direction::forward, Direction::backward}) {
+    std::vector<T> inclusive(numbers.size(), init);
+    std::vector<T> exclusive(numbers.size(), init);
+    for (std::size_t step = 0, last = 0; step < numbers.size(); ++step) {
+      const std::size_t i = direction == Direction::forward ? step : numbers.size() - 1 - step;
+      const bool fresh = step == 0 || flags[i] != 0;
+      detail::replace(inclusive[i],
+                      fresh ? make(numbers[i]) : op(inclusive[last], make(numbers[i])));
+      if (!fresh) detail::replace(exclusive[i], op(init, inclusive[last]));
+      last = i;
+    }
+    ScanOptions options{.direction = direction};
+    if (period != 0) options.segments = own_flags;
+    std::vector<T> out(in.size(), init);
+    transform_inclusive_scan(cube, in, out, op, make, options);
+    EXPECT_TRUE(out == cut(inclusive));
+    for (std::size_t i = 0; i < in.size(); ++i) detail::replace(out[i], make(in[i]));
+    exclusive_scan(cube, out, out, init, op, options);
+    EXPECT_TRUE(out == cut(exclusive));
+  }
+}
+
+void check_options(Cube& cube, const std::vector<std::uint32_t>& numbers, unsigned seed,
+                   std::uint32_t period) {
+  check_options(cube, numbers, seed, period, 7U, std::plus{},
+                [](std::uint32_t x) { return x * x; });
+  check_options(cube, numbers, seed, period, Map{3, 5}, compose, [](std::uint32_t x) {
+    return Map{x | 1, x / 3};
+  });
+  check_options(cube, numbers, seed, period, 4.0, std::multiplies{},
+                [](std::uint32_t x) { return x % 101 == 0 ? 2.0 : -1.0; });
+}
+
+TEST_P(ArrayScan, TakesSegmentsDirectionsAndTransforms) {
+  EXPECT_TRUE(rc::check([&](const std::vector<std::uint32_t>& numbers, unsigned seed) {
+    check_options(cube, numbers, seed, seed % 8);
+  }));
+  std::vector<std::uint32_t> numbers(9001);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  for (const std::uint32_t period : {0, 1, 37, 4999}) check_options(cube, numbers, 3, period);
+}
+
+TEST_P(ArrayScan, FillsForwardAndBackward) {
+  const auto known = listed<char>(cube, {{1, 0}, {}, {0}, {1, 0}});
+  const auto data = listed<int>(cube, {{5, 1}, {}, {2}, {7, 3}});
+  auto out = data;
+  inclusive_scan(cube, data, out, copy_first, {.segments = known});
+  EXPECT_EQ(out, listed<int>(cube, {{5, 5}, {}, {5}, {7, 7}}));
+  inclusive_scan(cube, data, out, copy_first,
+                 {.segments = known, .direction = Direction::backward});
+  EXPECT_EQ(out, listed<int>(cube, {{5, 7}, {}, {7}, {7, 3}}));
+  EXPECT_EQ(transform_reduce(cube, data, 0, std::plus{}, [](int x) { return x * x; }), 88);
+}
+
+TEST_P(ArrayScan, LocatesTheFirstOfEqualExtremes) {
+  std::vector<double> whole(20'000);
+  for (std::size_t i = 0; i < whole.size(); ++i) whole[i] = static_cast<double>(i * 7 % 5003);
+  whole[0] = 1;
+  for (unsigned seed = 0; seed < test::cut_seeds; ++seed) {
+    const Cut cut{cube, whole.size(), seed};
+    const std::uint64_t highest = std::ranges::max_element(whole) - whole.begin();
+    EXPECT_EQ(min_element(cube, cut(whole)), (Located<double>{0, 5003}));
+    EXPECT_EQ(max_element(cube, cut(whole)), (Located<double>{5002, highest}));
+    auto special = whole;
+    special[12'000] = special[19'000] = -0.0;
+    EXPECT_EQ(min_element(cube, cut(special))->index, 12'000);
+    special[9000] = special[9001] = special[19'999] = std::nan("");
+    EXPECT_EQ(min_element(cube, cut(special))->index, 9000);
+    EXPECT_EQ(max_element(cube, cut(special))->index, 9000);
+  }
+  using Pair = std::pair<int, char>;
+  EXPECT_EQ(max_element(cube, listed<Pair>(cube, {{}, {{1, 'a'}}, {{1, 'b'}, {1, 'b'}}}))->index,
+            1);
+  EXPECT_FALSE(min_element(cube, std::vector<double>{}));
+}
+
 TEST_P(ArrayScan, AssumesNoIdentity) {
   auto data = listed<int>(cube, {{5, 3}, {4, 2}});
   inclusive_scan(cube, data, data, min);
@@ -111,6 +200,7 @@ TEST_P(ArrayScan, StreamsALongOutput) {
   std::iota(whole.begin(), whole.end(), 0);
   if (cube.size() > 2) whole.resize(1000);  // one long block is enough
   check(cube, whole, Cut{cube, whole.size(), 2}, 7U, std::plus{});
+  check_options(cube, whole, 2, 1001, 7U, std::plus{}, [](std::uint32_t x) { return x; });
 }
 
 TEST_P(ArrayScan, SurvivesABlockWhoseProductIsOutOfRange) {
@@ -151,6 +241,10 @@ TEST_P(ArrayScan, ThrowsOnAllRanksAndWritesNothingIfOneCannotStart) {
     }));
     EXPECT_TRUE(test::fails_with(where + ", the output partly overlaps", [&] {
       exclusive_scan(cube, all.first(4), all.subspan(slip, 4), 0, std::plus{});
+    }));
+    EXPECT_TRUE(test::fails_with(where + ", the input has 5 elements but there are 6 flags", [&] {
+      const std::vector<char> flags(5 + slip);
+      inclusive_scan(cube, all, all, std::plus{}, {flags, Direction::backward});
     }));
     EXPECT_EQ(data, std::vector(5, 1));
   }

@@ -9,6 +9,7 @@
 #include <random>
 #include <vector>
 
+#include "kernels/rearrange.hpp"
 #include "kernels/stream.hpp"
 #include "support/each_target.hpp"
 
@@ -42,6 +43,25 @@ bool same_bits(const T* left, const T* right, std::size_t count) {
   return std::memcmp(static_cast<const void*>(left), right, count * sizeof(T)) == 0;
 }
 
+template <class T>
+bool scans_segments(ScanKernels kernels, T (*op)(T, T), std::vector<T> data, bool exclusive) {
+  std::minstd_rand random(data.size());
+  const T init = data.back();
+  T state = data[0];
+  T total = state;
+  std::vector<std::uint8_t> flags(data.size());
+  auto expected = data;
+  for (std::size_t i = 1; i < data.size(); ++i) {
+    flags[i] = random() % (i < 200 ? 4 : 50) == 0 ? 1 << i % 8 : 0;
+    const T before = flags[i] != 0 ? init : total;
+    total = flags[i] != 0 && !exclusive ? data[i] : op(before, data[i]);
+    expected[i] = exclusive ? before : total;
+  }
+  kernels.scan_segments(nullptr, &state, data.data() + 1, flags.data() + 1, data.data() + 1,
+                        data.size() - 1, exclusive ? &init : nullptr);
+  return same_bits(data.data(), expected.data(), data.size()) && same_bits(&state, &total, 1);
+}
+
 /// values[0] is the initial state.
 template <class T>
 void check_block(ScanKernels kernels, T (*op)(T, T), const std::vector<T>& values) {
@@ -59,6 +79,8 @@ void check_block(ScanKernels kernels, T (*op)(T, T), const std::vector<T>& value
     right = right && same_bits(data.data() + 1, expected.data() + (exclusive ? 0 : 1), count) &&
             same_bits(&state, &expected[count], 1);
   }
+  right = right && scans_segments(kernels, op, values, false) &&
+          scans_segments(kernels, op, values, true);
   EXPECT_TRUE(right) << count << " elements of type " << static_cast<int>(detail::number_of<T>);
 }
 
@@ -100,6 +122,34 @@ TEST(ScanKernels, AgreeWithTheScalarOperator) {
     []<class... T>(const ScanTable& table, T...) { (check_operators<T>(table), ...); }(
         resolve_scan_table(), std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{},
         std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{}, float{}, double{});
+  });
+}
+
+TEST(Rearrange, CompressesAndReversesElementsOfAnySize) {
+  test::on_each_target([] {
+    for (const std::size_t size : {1, 2, 3, 4, 8, 16}) {
+      constexpr std::size_t count = 203;
+      const auto in = values_for<std::uint8_t>(Builtin::sum, count * size);
+      auto flags = values_for<std::uint8_t>(Builtin::sum, count);
+      for (std::uint8_t& flag : flags) flag &= 0x80;
+      std::vector<std::uint8_t> reversed;
+      std::array<std::vector<std::uint8_t>, 2> expected;
+      for (std::size_t i = 0; i < count; ++i) {
+        auto& side = expected[flags[i] != 0];
+        side.insert(side.end(), &in[i * size], &in[i * size] + size);
+        reversed.insert(reversed.begin(), &in[i * size], &in[i * size] + size);
+      }
+      EXPECT_EQ(count_flags(flags) * size, expected[1].size());
+      for (const bool wanted : {false, true}) {
+        const std::size_t room = expected[wanted].size() / size;
+        std::vector<std::uint8_t> out(in.size());
+        EXPECT_EQ(compress({in.data(), count, size}, flags.data(), wanted, out.data(), room), room);
+        expected[wanted].resize(in.size());
+        EXPECT_EQ(out, expected[wanted]);
+        reverse({in.data(), count, size}, out.data());
+        EXPECT_EQ(out, reversed);
+      }
+    }
   });
 }
 

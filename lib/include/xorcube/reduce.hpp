@@ -4,6 +4,7 @@
 #include <concepts>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include <xorcube/cube.hpp>
 #include <xorcube/detail/block_loops.hpp>
@@ -21,16 +22,14 @@ XORCUBE_API double exact_sum(Cube& cube, std::span<const double> in);
 
 }  // namespace detail
 
-/// Every rank gets `init` and then all elements, combined in order and in the type of `init`, which
-/// may be wider than theirs. All ranks pass the same `init`.
-template <Input In, PlainData T, OperatorOn<T> Op>
-  requires detail::WidensTo<ElementOf<In>, T>
-[[nodiscard]] T reduce(Cube& cube, In&& in, T init, Op op) {
+/// A reduce of `transform(element)`.
+template <Input In, PlainData T, OperatorOn<T> Op, TransformTo<ElementOf<In>, T> Transform>
+[[nodiscard]] T transform_reduce(Cube& cube, In&& in, T init, Op op, Transform transform) {
   struct Partial {
     T value;  // means nothing if empty: operators need no identity
     bool empty;
   };
-  const auto loops = detail::block_loops<ElementOf<In>, T>(op);
+  const auto loops = detail::block_loops<ElementOf<In>, T>(op, transform);
   if constexpr (detail::has_kernel<Op, T> && std::floating_point<T> &&
                 detail::OperatorTraits<Op, T>::builtin == detail::Builtin::product) {
     detail::reduce_floating_product(cube, loops, detail::input_block(in), &init);
@@ -47,6 +46,14 @@ template <Input In, PlainData T, OperatorOn<T> Op>
   });
   if (!all.empty) detail::append_state(loops, std::addressof(init), std::addressof(all.value));
   return init;
+}
+
+/// Every rank gets `init` and then all elements, combined in order and in the type of `init`, which
+/// may be wider than theirs. All ranks pass the same `init`.
+template <Input In, PlainData T, OperatorOn<T> Op>
+  requires detail::WidensTo<ElementOf<In>, T>
+[[nodiscard]] T reduce(Cube& cube, In&& in, T init, Op op) {
+  return xorcube::transform_reduce(cube, in, init, std::move(op), std::identity{});
 }
 
 /// Every rank gets the true sum, rounded once to the nearest, so it does not depend on the order of

@@ -1,11 +1,13 @@
 #include "array/block_scanner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
 #include <utility>
 
 #include "array/small_buffer.hpp"
+#include "kernels/rearrange.hpp"
 #include "kernels/scan.hpp"
 #include "kernels/stream.hpp"
 
@@ -14,13 +16,14 @@ namespace {
 
 using detail::InputBlock;
 using detail::Number;
+using kernels::Gain;
 
-/// Narrow input is widened this much at a time, within the first cache.
+/// Input is transformed or reversed this much at a time, within the first cache.
 constexpr std::size_t tile_bytes = 4096;
 
 /// Multiplies in a plain double for as long as that stays well within range.
 template <class T>
-void multiply_by_each(kernels::Gain& gain, const void* factors, std::size_t count) {
+void multiply_by_each(Gain& gain, const void* factors, std::size_t count) {
   double product = 1;
   for (const T factor : std::span{static_cast<const T*>(factors), count}) {
     const double next = product * factor;
@@ -35,65 +38,104 @@ void multiply_by_each(kernels::Gain& gain, const void* factors, std::size_t coun
 }
 
 template <class T>
-void scale_as(void* state, const kernels::Gain& gain) {
-  detail::store_at(state, 0, static_cast<T>(gain.times(detail::load<T>(state))));
+void scale_as(void* state, const void* init, const Gain& gain) {
+  detail::store_at(state, 0,
+                   static_cast<T>(gain.times(init != nullptr ? detail::load<T>(init) : 1)));
 }
 
 }  // namespace
 
-BlockScanner::BlockScanner(const detail::BlockLoops& loops)
-    : loops_(loops), vectorised_(loops.fold == nullptr) {
+BlockScanner::BlockScanner(const detail::BlockLoops& loops, Direction direction)
+    : loops_(loops),
+      backward_(direction == Direction::backward),
+      vectorised_(loops.fold == nullptr) {
   if (!vectorised_) return;
   const auto& row = kernels::scan_table()[static_cast<std::size_t>(loops.builtin)];
-  loops_.fold = row[static_cast<std::size_t>(loops.number)].fold;
-  loops_.scan = row[static_cast<std::size_t>(loops.number)].scan;
+  const kernels::ScanKernels& entry = row[static_cast<std::size_t>(loops.number)];
+  loops_.fold = entry.fold;
+  loops_.scan = entry.scan;
+  loops_.scan_segments = entry.scan_segments;
 }
 
-/// Calls `visit(elements, offset, count)` on the whole block, in the type of the state.
+/// Calls `visit(states, offset)` on the whole block, in the order of travel. Backward, `states` is
+/// a reversed copy that may be overwritten, of at most tile_bytes elements.
 template <class Visit>
-void BlockScanner::for_each_tile(InputBlock in, Visit visit) const {
-  if (loops_.convert == nullptr) return visit(in.data, 0, in.count);
+void BlockScanner::for_each_tile(InputBlock in, bool backward, Visit visit) const {
+  if (loops_.convert == nullptr && !backward) return visit(in, 0);
   const std::size_t length = std::max<std::size_t>(tile_bytes / state_size(), 1);
-  SmallBuffer<tile_bytes> tile{length * state_size()};
-  for (std::size_t offset = 0; offset < in.count; offset += length) {
-    const InputBlock narrow = part(in, offset, std::min(length, in.count - offset));
-    loops_.convert(narrow.data, tile.data(), narrow.count);
-    visit(tile.data(), offset, narrow.count);
+  SmallBuffer<tile_bytes> converted{length * state_size()};
+  SmallBuffer<tile_bytes> reversed{length * state_size()};
+  for (std::size_t done = 0; done < in.count; done += length) {
+    const std::size_t count = std::min(length, in.count - done);
+    const std::size_t offset = backward ? in.count - done - count : done;
+    InputBlock tile = part(in, offset, count);
+    if (loops_.convert != nullptr) {
+      loops_.convert(loops_.transform, tile.data, converted.data(), count);
+      tile = {converted.data(), count, state_size()};
+    }
+    if (backward) {
+      kernels::reverse(tile, reversed.data());
+      tile.data = reversed.data();
+    }
+    visit(tile, offset);
   }
 }
 
 void BlockScanner::start(InputBlock in, void* state) const {
-  if (loops_.convert != nullptr) return loops_.convert(in.data, state, 1);
-  std::memcpy(state, in.data, state_size());
+  const void* first = part(in, backward_ ? in.count - 1 : 0, 1).data;
+  if (loops_.convert != nullptr) return loops_.convert(loops_.transform, first, state, 1);
+  std::memcpy(state, first, state_size());
 }
 
 void BlockScanner::fold(InputBlock in, void* state) const {
   start(in, state);
-  for_each_tile(part(in, 1, in.count - 1), [&](const void* tile, std::size_t, std::size_t count) {
-    loops_.fold(loops_.op, state, tile, count);
-  });
+  // The kernels' operators commute, so they need no reversed copy.
+  for_each_tile(
+      part(in, backward_ ? 0 : 1, in.count - 1), backward_ && !vectorised_,
+      [&](InputBlock tile, std::size_t) { loops_.fold(loops_.op, state, tile.data, tile.count); });
 }
 
-void BlockScanner::append(void* left, const void* right) const {
+void BlockScanner::combine(void* left, const void* right) const {
   loops_.fold(loops_.op, left, right, 1);
 }
 
-void BlockScanner::scan_cached(void* state, InputBlock in, void* out, bool exclusive) const {
-  for_each_tile(in, [&](const void* tile, std::size_t offset, std::size_t count) {
-    loops_.scan(loops_.op, state, tile, static_cast<std::byte*>(out) + offset * state_size(), count,
-                exclusive);
+void BlockScanner::scan_directly(void* state, const Run& run) const {
+  if (run.flags == nullptr) {
+    return loops_.scan(loops_.op, state, run.in.data, run.out, run.in.count, run.init != nullptr);
+  }
+  loops_.scan_segments(loops_.op, state, run.in.data, run.flags, run.out, run.in.count, run.init);
+}
+
+void BlockScanner::scan_forward(void* state, const Run& run) const {
+  for_each_tile(run.in, false, [&](InputBlock tile, std::size_t offset) {
+    Run piece =
+        part(run, offset, tile.count, static_cast<std::byte*>(run.out) + offset * state_size());
+    piece.in = tile;
+    scan_directly(state, piece);
   });
 }
 
-void BlockScanner::scan(void* state, InputBlock in, void* out, bool exclusive) const {
-  if (!vectorised_ || !kernels::worth_streaming(in.count * state_size()) || in.data == out) {
-    return scan_cached(state, in, out, exclusive);
+void BlockScanner::scan_backward(void* state, const Run& run) const {
+  std::array<std::uint8_t, tile_bytes> flags;
+  for_each_tile(run.in, true, [&](InputBlock tile, std::size_t offset) {
+    if (run.flags != nullptr) kernels::reverse({run.flags + offset, tile.count, 1}, flags.data());
+    scan_directly(state, {tile, const_cast<void*>(tile.data),
+                          run.flags != nullptr ? flags.data() : nullptr, run.init});
+    kernels::reverse(tile, static_cast<std::byte*>(run.out) + offset * state_size());
+  });
+}
+
+void BlockScanner::scan(void* state, const Run& run) const {
+  if (backward_) return scan_backward(state, run);
+  if (!vectorised_ || !kernels::worth_streaming(run.in.count * state_size()) ||
+      run.in.data == run.out) {
+    return scan_forward(state, run);
   }
-  kernels::stream_tiles(out, in.count, state_size(),
+  kernels::stream_tiles(run.out, run.in.count, state_size(),
                         [&](std::size_t offset, std::size_t count, void* tile) {
-                          const InputBlock next = part(in, offset, count);
-                          kernels::prefetch_ahead(next.data, count * in.element_size);
-                          scan_cached(state, next, tile, exclusive);
+                          const Run next = part(run, offset, count, tile);
+                          kernels::prefetch_ahead(next.in.data, count * next.in.element_size);
+                          scan_forward(state, next);
                         });
 }
 
@@ -102,22 +144,28 @@ bool BlockScanner::needs_gain() const {
          (loops_.number == Number::f32 || loops_.number == Number::f64);
 }
 
-kernels::Gain BlockScanner::product(InputBlock in) const {
+void BlockScanner::summarise(InputBlock in, void* summary) const {
+  if (!needs_gain()) return fold(in, summary);
   const auto multiply =
       loops_.number == Number::f32 ? multiply_by_each<float> : multiply_by_each<double>;
-  kernels::Gain gain;
-  for_each_tile(
-      in, [&](const void* tile, std::size_t, std::size_t count) { multiply(gain, tile, count); });
-  return gain;
+  Gain gain;
+  for_each_tile(in, false,
+                [&](InputBlock tile, std::size_t) { multiply(gain, tile.data, tile.count); });
+  detail::store_at(summary, 0, gain);
 }
 
-void BlockScanner::scale(void* state, const kernels::Gain& gain) const {
-  (loops_.number == Number::f32 ? scale_as<float> : scale_as<double>)(state, gain);
+void BlockScanner::append(void* left, const void* right) const {
+  if (!needs_gain()) return combine(left, right);
+  detail::store_at(left, 0, detail::load<Gain>(left) * detail::load<Gain>(right));
 }
 
-void BlockScanner::start_product(void* state) const {
-  if (loops_.number == Number::f32) return detail::store_at(state, 0, 1.0F);
-  detail::store_at(state, 0, 1.0);
+void BlockScanner::resume(void* state, const void* init, const void* summary) const {
+  if (needs_gain()) {
+    const auto scale = loops_.number == Number::f32 ? scale_as<float> : scale_as<double>;
+    return scale(state, init, detail::load<Gain>(summary));
+  }
+  std::memmove(state, init != nullptr ? init : summary, state_size());
+  if (init != nullptr) combine(state, summary);
 }
 
 }  // namespace xorcube::array

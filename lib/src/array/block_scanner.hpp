@@ -1,44 +1,61 @@
-// Folds and scans of this rank's block, with any operator and any widening.
+// Folds and scans of this rank's block, with any operator, any transform and in either direction.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <xorcube/detail/block_loops.hpp>
+#include <xorcube/direction.hpp>
 
 #include "kernels/gain.hpp"
 
 namespace xorcube::array {
 
-/// States need not be aligned.
+/// A state is the running value of a scan. A summary stands for some elements that a state has yet
+/// to take in. The two are alike, except in a product of floating-point numbers: that of a block
+/// can overflow or underflow though no prefix of the array does, so its summary is a Gain. Neither
+/// need be aligned.
 class BlockScanner {
  public:
-  explicit BlockScanner(const detail::BlockLoops& loops);
+  /// A stretch of a scan.
+  struct Run {
+    detail::InputBlock in;
+    void* out;                  ///< `in`, or apart from it
+    const std::uint8_t* flags;  ///< null unless segmented
+    const void* init;           ///< null unless exclusive
+  };
+
+  explicit BlockScanner(const detail::BlockLoops& loops, Direction direction = Direction::forward);
 
   std::size_t state_size() const { return loops_.state_size; }
+  std::size_t summary_size() const { return needs_gain() ? sizeof(kernels::Gain) : state_size(); }
 
-  /// Sets `*state` to the first element.
+  /// Sets `*state` to the first element that a scan meets.
   void start(detail::InputBlock in, void* state) const;
   /// Sets `*state` to the combination of the elements, of which there is at least one.
   void fold(detail::InputBlock in, void* state) const;
-  void append(void* left, const void* right) const;
-  /// Continues from `*state`. `out` is `in` or lies apart from it.
-  void scan(void* state, detail::InputBlock in, void* out, bool exclusive) const;
+  /// Combines the state `*right` into `*left`.
+  void combine(void* left, const void* right) const;
+  /// Continues from `*state`.
+  void scan(void* state, const Run& run) const;
 
-  /// Whether this is a product of floating-point numbers. That of a block can overflow or underflow
-  /// though no prefix of the array does, so it has to be kept as a Gain.
-  bool needs_gain() const;
-  kernels::Gain product(detail::InputBlock in) const;
-  /// Multiplies `*state` by `gain`.
-  void scale(void* state, const kernels::Gain& gain) const;
-  /// Sets `*state` to 1.
-  void start_product(void* state) const;
+  /// `in` is not empty, unless the summary is a Gain.
+  void summarise(detail::InputBlock in, void* summary) const;
+  /// Extends the summary `*left` by `*right`.
+  void append(void* left, const void* right) const;
+  /// Sets `*state` to `*init`, unless that is null, and then the summarised elements.
+  void resume(void* state, const void* init, const void* summary) const;
 
  private:
+  bool needs_gain() const;
   template <class Visit>
-  void for_each_tile(detail::InputBlock in, Visit visit) const;
-  void scan_cached(void* state, detail::InputBlock in, void* out, bool exclusive) const;
+  void for_each_tile(detail::InputBlock in, bool backward, Visit visit) const;
+  void scan_directly(void* state, const Run& run) const;
+  void scan_forward(void* state, const Run& run) const;
+  void scan_backward(void* state, const Run& run) const;
 
   detail::BlockLoops loops_;
+  bool backward_;
   bool vectorised_;
 };
 
@@ -46,6 +63,13 @@ class BlockScanner {
 inline detail::InputBlock part(detail::InputBlock in, std::size_t offset, std::size_t count) {
   return {static_cast<const std::byte*>(in.data) + offset * in.element_size, count,
           in.element_size};
+}
+
+/// Likewise of a run, whose results go to `out`.
+inline BlockScanner::Run part(const BlockScanner::Run& run, std::size_t offset, std::size_t count,
+                              void* out) {
+  return {part(run.in, offset, count), out, run.flags != nullptr ? run.flags + offset : nullptr,
+          run.init};
 }
 
 }  // namespace xorcube::array

@@ -24,12 +24,15 @@ void fold_block(const BlockLoops& loops, InputBlock in, void* total) {
 }
 
 void append_state(const BlockLoops& loops, void* left, const void* right) {
-  array::BlockScanner{loops}.append(left, right);
+  array::BlockScanner{loops}.combine(left, right);
 }
 
 void reduce_floating_product(Cube& cube, const BlockLoops& loops, InputBlock in, void* init) {
   const array::BlockScanner scanner{loops};
-  scanner.scale(init, cube.allreduce(scanner.product(in), std::multiplies{}));
+  kernels::Gain gain;
+  scanner.summarise(in, &gain);
+  gain = cube.allreduce(gain, std::multiplies{});
+  scanner.resume(init, init, &gain);
 }
 
 float exact_sum(Cube& cube, std::span<const float> in) { return rounded_sum(cube, in); }

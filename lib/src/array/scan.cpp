@@ -7,72 +7,64 @@
 #include "array/block_scanner.hpp"
 #include "array/small_buffer.hpp"
 #include "array/sweep.hpp"
+#include "kernels/rearrange.hpp"
 
 namespace xorcube::array {
 namespace {
 
-using kernels::Gain;
-
-struct ScanJob {
-  BlockScanner scanner;
-  InputBlock in;
-  OutputBlock out;
-  const void* init;  // null for an inclusive scan
-};
-
-class ScanSweep final : public Sweep, ScanJob {
+/// Its summary is the scanner's for the last segment, then whether that segment starts within.
+class ScanSweep final : public Sweep {
  public:
-  explicit ScanSweep(const ScanJob& job) : ScanJob(job) {}
+  ScanSweep(const detail::BlockLoops& loops, const BlockScanner::Run& run, Direction direction)
+      : scanner_(loops, direction), run_(run), backward_(direction == Direction::backward) {}
 
-  std::size_t summary_size() const override { return scanner.state_size(); }
+  std::size_t summary_size() const override { return scanner_.summary_size() + 1; }
 
   bool summarise(void* summary) override {
-    if (in.count > 0) scanner.fold(in, summary);
-    return in.count > 0;
-  }
-
-  void append(void* left, const void* right) const override { scanner.append(left, right); }
-
-  void apply(const void* before) override {
-    if (in.count == 0) return;
-    const std::size_t size = scanner.state_size();
-    SmallBuffer<128> state{size};
-    if (init == nullptr && before == nullptr) {
-      // With no identity to start from, the array's first element is its own result.
-      scanner.start(in, state.data());
-      std::memcpy(out.data, state.data(), size);
-      return scanner.scan(state.data(), part(in, 1, in.count - 1),
-                          static_cast<std::byte*>(out.data) + size, false);
-    }
-    std::memcpy(state.data(), init != nullptr ? init : before, size);
-    if (init != nullptr && before != nullptr) scanner.append(state.data(), before);
-    scanner.scan(state.data(), in, out.data, init != nullptr);
-  }
-};
-
-/// See BlockScanner::needs_gain.
-class FloatingProductSweep final : public Sweep, ScanJob {
- public:
-  explicit FloatingProductSweep(const ScanJob& job) : ScanJob(job) {}
-
-  std::size_t summary_size() const override { return sizeof(Gain); }
-
-  bool summarise(void* summary) override {
-    detail::store_at(summary, 0, scanner.product(in));
+    const std::size_t count = run_.in.count;
+    if (count == 0) return false;
+    const std::size_t head =
+        run_.flags == nullptr ? count : kernels::find_flag({run_.flags, count}, !backward_);
+    scanner_.summarise(head == count ? run_.in
+                       : backward_   ? part(run_.in, 0, head + 1)
+                                     : part(run_.in, head, count - head),
+                       summary);
+    detail::store_at(summary, scanner_.summary_size(), head != count);
     return true;
   }
 
   void append(void* left, const void* right) const override {
-    detail::store_at(left, 0, detail::load<Gain>(left) * detail::load<Gain>(right));
+    if (detail::load_at<bool>(right, scanner_.summary_size())) {
+      std::memcpy(left, right, summary_size());
+    } else {
+      scanner_.append(left, right);
+    }
   }
 
   void apply(const void* before) override {
-    SmallBuffer<sizeof(double)> state{scanner.state_size()};
-    scanner.start_product(state.data());
-    if (init != nullptr) scanner.append(state.data(), init);
-    if (before != nullptr) scanner.scale(state.data(), detail::load<Gain>(before));
-    scanner.scan(state.data(), in, out.data, init != nullptr);
+    const std::size_t count = run_.in.count;
+    if (count == 0) return;
+    const std::size_t size = scanner_.state_size();
+    SmallBuffer<128> state{size};
+    if (before != nullptr) {
+      scanner_.resume(state.data(), run_.init, before);
+    } else if (run_.init != nullptr) {
+      std::memcpy(state.data(), run_.init, size);
+    } else {
+      // With no identity to start from, the first element met is its own result.
+      auto* const out = static_cast<std::byte*>(run_.out);
+      const std::size_t rest = backward_ ? 0 : 1;
+      scanner_.start(run_.in, state.data());
+      std::memcpy(out + (backward_ ? count - 1 : 0) * size, state.data(), size);
+      return scanner_.scan(state.data(), part(run_, rest, count - 1, out + rest * size));
+    }
+    scanner_.scan(state.data(), run_);
   }
+
+ private:
+  BlockScanner scanner_;
+  BlockScanner::Run run_;
+  bool backward_;
 };
 
 }  // namespace
@@ -80,14 +72,17 @@ class FloatingProductSweep final : public Sweep, ScanJob {
 
 namespace xorcube::detail {
 
-void scan(Cube& cube, const BlockLoops& loops, InputBlock in, OutputBlock out, const void* init) {
-  const array::ScanJob job{array::BlockScanner{loops}, in, out, init};
-  const auto run = [&](auto sweep) {
-    array::run_sweep(cube, sweep, init != nullptr ? "exclusive_scan" : "inclusive_scan",
-                     array::check_blocks(in, out));
-  };
-  if (job.scanner.needs_gain()) return run(array::FloatingProductSweep{job});
-  run(array::ScanSweep{job});
+void scan(Cube& cube, const BlockLoops& loops, InputBlock in, OutputBlock out, const void* init,
+          const ScanOptions& options) {
+  array::Fault fault = array::check_blocks(in, out);
+  const std::uint8_t* flags = nullptr;
+  if (options.segments) {
+    flags = options.segments->data();
+    if (!fault) fault = array::check_flags(*options.segments, in, out);
+  }
+  array::ScanSweep sweep{loops, {in, out.data, flags, init}, options.direction};
+  array::run_sweep(cube, sweep, init != nullptr ? "exclusive_scan" : "inclusive_scan", fault,
+                   options.direction);
 }
 
 }  // namespace xorcube::detail

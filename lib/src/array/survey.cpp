@@ -44,10 +44,7 @@ void require_agreement(Cube& cube, const Census& all, const Move& move) {
     throw Error{fmt::format("{}: the ranks' distances differ, from {} to {}", move.call,
                             all.least_distance, all.greatest_distance)};
   }
-  if (all.count.from != all.count.to) {
-    throw Error{fmt::format("{}: the input has {} elements in all, but the output has {}",
-                            move.call, all.count.from, all.count.to)};
-  }
+  require_equal_totals(move.call, all.count.from, all.count.to);
 }
 
 /// `ends` holds where each rank's blocks end.

@@ -8,8 +8,8 @@
 #define HWY_TARGET_INCLUDE "kernels/scan.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/lane_cube-inl.hpp"
-#include "kernels/operators-inl.hpp"
+#include "kernels/flags-inl.hpp"
+#include "kernels/scan_steps-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace xorcube::kernels::HWY_NAMESPACE {
@@ -32,103 +32,100 @@ std::size_t lead_in(D /*d*/, const T* data, std::size_t count) {
   return std::min(count, -reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % lanes_of<D>);
 }
 
-/// The hypercube scan. Every lane of `total` ends as the combination of all, and `prefix` takes in
-/// the lanes below it.
-template <Builtin Op, std::size_t Distance = 1, class D>
-HWY_INLINE void scan_lanes(D d, hn::Vec<D>& prefix, hn::Vec<D>& total) {
-  if constexpr (Distance < lanes_of<D>) {
-    constexpr auto neutral = identity<Op, hn::TFromD<D>>();
-    const auto other = partner_lanes<Distance>(d, total);
-    const auto upper = upper_lanes<Distance>(d);
-    prefix = apply<Op>(d, hn::IfThenElse(upper, other, hn::Set(d, neutral)), prefix);
-    total = apply<Op>(d, other, total);
-    scan_lanes<Op, 2 * Distance>(d, prefix, total);
+/// Starts afresh from `init` at each flag, if there are any.
+template <Builtin Op, class T>
+XORCUBE_OUT_OF_LINE T scan_singly(T state, const T* in, T* out, std::size_t count, bool exclusive,
+                                  const std::uint8_t* flags = nullptr, T init = {}) {
+  const OneLane<T> d;
+  auto total = hn::Set(d, state);
+  HWY_UNROLL(1)
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto before = flags != nullptr && flags[i] != 0 ? hn::Set(d, init) : total;
+    total = apply<Op>(d, before, hn::LoadU(d, in + i));
+    hn::StoreU(exclusive ? before : total, d, out + i);
   }
+  return hn::GetLane(total);
 }
 
-/// `count` is a multiple of the lanes. Only the last step depends on the previous vector.
-template <Builtin Op, class D, class T>
-HWY_NOINLINE T scan_by_cube(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
-  auto carry = hn::Set(d, state);
-  for (std::size_t i = 0; i < count; i += lanes_of<D>) {
-    auto total = hn::LoadU(d, in + i);
-    auto prefix = exclusive ? hn::Set(d, identity<Op, T>()) : total;
-    scan_lanes<Op>(d, prefix, total);
-    hn::StoreU(apply<Op>(d, carry, prefix), d, out + i);
-    carry = apply<Op>(d, carry, total);
-  }
-  return hn::GetLane(carry);
-}
-
-#if HWY_TARGET != HWY_SCALAR
-
-/// Moves lanes up within each 16 bytes, and fills in the identity.
-template <Builtin Op, int Bytes, class D>
-HWY_INLINE hn::Vec<D> shift_in_halves(D d, hn::Vec<D> v) {
-  return hn::CombineShiftRightBytes<16 - Bytes>(d, v, hn::Set(d, identity<Op, hn::TFromD<D>>()));
-}
-
-template <Builtin Op, int Bytes, class D>
-HWY_INLINE hn::Vec<D> scan_in_halves(D d, hn::Vec<D> v) {
-  if constexpr (Bytes < 16) {
-    return scan_in_halves<Op, 2 * Bytes>(d, apply<Op>(d, shift_in_halves<Op, Bytes>(d, v), v));
-  } else {
-    return v;
-  }
-}
-
-/// As scan_by_cube in fewer instructions: each 16 bytes are scanned alone, and have their own
-/// running total of what precedes them. Rounding would set those totals apart.
-template <Builtin Op, class D, class T>
-HWY_INLINE T scan_by_halves(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
-  constexpr bool two_halves = lanes_of<D> * sizeof(T) == 32;
-  const hn::Repartition<std::uint8_t, D> d8;
-  const auto last_lane =
-      hn::Or(hn::And(hn::Iota(d8, 0), hn::Set(d8, sizeof(T) - 1)), hn::Set(d8, 16 - sizeof(T)));
-  auto before = hn::Set(d, state);
-  auto previous = hn::Set(d, identity<Op, T>());  // the totals of the last vector's halves
-  HWY_UNROLL(2)
-  for (std::size_t i = 0; i < count; i += lanes_of<D>) {
-    const auto scanned = scan_in_halves<Op, sizeof(T)>(d, hn::LoadU(d, in + i));
-    const auto totals = hn::BitCast(d, hn::TableLookupBytes(hn::BitCast(d8, scanned), last_lane));
-    if constexpr (two_halves) {
-      previous = apply<Op>(d, previous, hn::ConcatLowerUpper(d, totals, previous));
+/// `count` is a multiple of the lanes. Loads run `Ahead` vectors before stores. Otherwise, if `out`
+/// lies just after `in` within a page, as it does for vectors allocated in turn, the processor
+/// takes each load to depend on the last store, and the scan runs up to 1.8 times as long.
+template <class Steps, std::size_t Ahead, class D, class T>
+HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
+  constexpr std::size_t lanes = lanes_of<D>;
+  Steps steps{state};
+  std::size_t i = 0;
+  if constexpr (Ahead > 0) {
+    if (count >= Ahead * lanes) {
+      std::array<hn::Vec<D>, Ahead> next;
+      for (std::size_t k = 0; k < Ahead; ++k) next[k] = hn::LoadU(d, in + k * lanes);
+      const auto run = [&](auto is_exclusive) HWY_ATTR {
+        for (; i + 2 * Ahead * lanes <= count; i += Ahead * lanes) {
+          HWY_UNROLL(4)
+          for (std::size_t k = 0; k < Ahead; ++k) {
+            const auto results = steps.step(next[k], is_exclusive);
+            next[k] = hn::LoadU(d, in + i + (Ahead + k) * lanes);
+            hn::StoreU(results, d, out + i + k * lanes);
+          }
+        }
+      };
+      exclusive ? run(std::true_type{}) : run(std::false_type{});
     }
-    before = apply<Op>(d, before, previous);
-    previous = totals;
-    const auto own = exclusive ? shift_in_halves<Op, sizeof(T)>(d, scanned) : scanned;
-    hn::StoreU(apply<Op>(d, before, own), d, out + i);
   }
-  if constexpr (two_halves) {
-    previous = apply<Op>(d, previous, hn::ConcatLowerUpper(d, previous, previous));
-  }
-  return hn::GetLane(apply<Op>(d, before, previous));
+  for (; i < count; i += lanes) hn::StoreU(steps.step(hn::LoadU(d, in + i), exclusive), d, out + i);
+  return steps.state();
 }
-
-#endif
 
 template <Builtin Op, class T>
 void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes, std::size_t count,
           bool exclusive) {
-  using D = TagFor<Op, T>;
   const auto* in = static_cast<const T*>(in_bytes);
   auto* out = static_cast<T*>(out_bytes);
-  const std::size_t begin = lead_in(D{}, out, count);
-  const std::size_t end = count - (count - begin) % lanes_of<D>;
-
   T carry = detail::load<T>(state);
-  carry = scan_by_cube<Op>(OneLane<T>{}, carry, in, out, begin, exclusive);
-  if constexpr (lanes_of<D> == 1 || (std::is_floating_point_v<T> && Op == Builtin::sum)) {
-    carry = scan_by_cube<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
-  } else {
-    carry = scan_by_halves<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
+  std::size_t end = 0;
+#if HWY_TARGET != HWY_SCALAR
+  using D = TagFor<Op, T>;
+  if constexpr (lanes_of<D> > 1) {
+    constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
+    using Steps = std::conditional_t<rounds, ByCube<Op, D>, ByHalves<Op, D>>;
+    // Loading ahead takes four times the code, which only the commonest scans repay.
+    constexpr std::size_t ahead = Op == Builtin::sum && sizeof(T) >= 4 ? 4 : 0;
+    const std::size_t begin = lead_in(D{}, out, count);
+    end = count - (count - begin) % lanes_of<D>;
+    carry = scan_singly<Op>(carry, in, out, begin, exclusive);
+    carry = scan_vectors<Steps, ahead>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
   }
-  carry = scan_by_cube<Op>(OneLane<T>{}, carry, in + end, out + end, count - end, exclusive);
+#endif
+  detail::store_at(state, 0, scan_singly<Op>(carry, in + end, out + end, count - end, exclusive));
+}
+
+template <Builtin Op, class T>
+void scan_segments(const void* /*op*/, void* state, const void* in_bytes, const std::uint8_t* flags,
+                   void* out_bytes, std::size_t count, const void* init) {
+  const auto* in = static_cast<const T*>(in_bytes);
+  auto* out = static_cast<T*>(out_bytes);
+  const bool exclusive = init != nullptr;
+  const T fresh = exclusive ? detail::load<T>(init) : identity<Op, T>();
+  T carry = detail::load<T>(state);
+  std::size_t i = 0;
+#if HWY_TARGET != HWY_SCALAR
+  using D = TagFor<Op, T>;
+  if constexpr (lanes_of<D> > 1) {
+    const D d;
+    BySegments<Op, D> steps{carry, fresh};
+    for (; i + lanes_of<D> <= count; i += lanes_of<D>) {
+      const auto unflagged = unflagged_lanes(d, flags + i);
+      hn::StoreU(steps.step(hn::LoadU(d, in + i), unflagged, exclusive), d, out + i);
+    }
+    carry = steps.state();
+  }
+#endif
+  carry = scan_singly<Op>(carry, in + i, out + i, count - i, exclusive, flags + i, fresh);
   detail::store_at(state, 0, carry);
 }
 
 template <Builtin Op, class T>
-HWY_NOINLINE T fold_singly(T state, const T* in, std::size_t count) {
+XORCUBE_OUT_OF_LINE T fold_singly(T state, const T* in, std::size_t count) {
   const OneLane<T> d;
   auto total = hn::Set(d, state);
   for (std::size_t i = 0; i < count; ++i) total = apply<Op>(d, total, hn::LoadU(d, in + i));
@@ -183,7 +180,7 @@ void fold(const void* /*op*/, void* state, const void* in_bytes, std::size_t cou
 
 struct Kernels {
   template <Builtin Op, class T>
-  static constexpr ScanKernels of{&fold<Op, T>, &scan<Op, T>};
+  static constexpr ScanKernels of{&fold<Op, T>, &scan<Op, T>, &scan_segments<Op, T>};
 };
 
 }  // namespace

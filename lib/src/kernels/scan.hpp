@@ -10,6 +10,7 @@ namespace xorcube::kernels {
 struct ScanKernels {
   detail::FoldLoop fold = nullptr;
   detail::ScanLoop scan = nullptr;
+  detail::SegmentLoop scan_segments = nullptr;
 };
 
 /// Indexed by Builtin, then Number. Bitwise operators have no entry for floating point.

@@ -11,3 +11,11 @@
 #ifndef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #endif
+
+// Use this in place of HWY_NOINLINE. When GCC can see which registers a callee leaves alone, it
+// omits the caller's vzeroupper, and then every switch between SSE and AVX code costs about 50 ns.
+#if defined(__clang__)
+#define XORCUBE_OUT_OF_LINE __attribute__((noinline))
+#else
+#define XORCUBE_OUT_OF_LINE __attribute__((noipa))
+#endif

@@ -3,7 +3,9 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <ranges>
 #include <type_traits>
@@ -47,16 +49,21 @@ using FoldLoop = void (*)(const void* op, void* state, const void* in, std::size
 /// The same, writing the state after each element or, if exclusive, before it. `out` may be `in`.
 using ScanLoop = void (*)(const void* op, void* state, const void* in, void* out, std::size_t count,
                           bool exclusive);
-using ConvertLoop = void (*)(const void* in, void* out, std::size_t count);
+/// A scan that starts afresh at each flag: from `*init` and exclusive, unless that is null.
+using SegmentLoop = void (*)(const void* op, void* state, const void* in, const std::uint8_t* flags,
+                             void* out, std::size_t count, const void* init);
+using ConvertLoop = void (*)(const void* transform, const void* in, void* out, std::size_t count);
 
 struct BlockLoops {
   std::size_t state_size;
   Builtin builtin;
   Number number;
-  ConvertLoop convert = nullptr;  // null where the input has the type of the state
+  const void* transform = nullptr;
+  ConvertLoop convert = nullptr;  // null where the elements are states as they stand
   const void* op = nullptr;
-  FoldLoop fold = nullptr;  // both null where `builtin` and `number` name vector kernels
+  FoldLoop fold = nullptr;  // all three null where `builtin` and `number` name vector kernels
   ScanLoop scan = nullptr;
+  SegmentLoop scan_segments = nullptr;
 };
 
 template <class T>
@@ -100,22 +107,50 @@ void scan_loop(const void* op, void* state, const void* in, void* out, std::size
   detail::store_at(state, 0, total);
 }
 
-template <class From, class To>
-void convert_loop(const void* in, void* out, std::size_t count) {
+template <class T, class Op>
+void segment_loop(const void* op, void* state, const void* in, const std::uint8_t* flags, void* out,
+                  std::size_t count, const void* init) {
+  const Op& combine = *static_cast<const Op*>(op);
+  T total = load<T>(state);
   for (std::size_t i = 0; i < count; ++i) {
-    detail::store_at(out, i, static_cast<To>(static_cast<const From*>(in)[i]));
+    const T element = load_at<T>(in, i);
+    if (init != nullptr) {
+      const T before = flags[i] != 0 ? load<T>(init) : total;
+      detail::store_at(out, i, before);
+      detail::replace(total, static_cast<T>(combine(before, element)));
+    } else {
+      detail::replace(
+          total, flags[i] != 0 ? element : static_cast<T>(combine(std::as_const(total), element)));
+      detail::store_at(out, i, total);
+    }
+  }
+  detail::store_at(state, 0, total);
+}
+
+template <class From, class To, class Transform = std::identity>
+void convert_loop(const void* transform, const void* in, void* out, std::size_t count) {
+  const Transform& function = *static_cast<const Transform*>(transform);
+  for (std::size_t i = 0; i < count; ++i) {
+    detail::store_at(out, i,
+                     static_cast<To>(std::invoke(function, static_cast<const From*>(in)[i])));
   }
 }
 
-/// The loops that combine Elements as Ts. The result refers to `op`.
-template <class Element, class T, class Op>
-BlockLoops block_loops(const Op& op) {
+inline constexpr std::identity unchanged{};
+
+/// The loops that combine transformed Elements as Ts. The result refers to `op` and `transform`.
+template <class Element, class T, class Op, class Transform = std::identity>
+BlockLoops block_loops(const Op& op, const Transform& transform = unchanged) {
   BlockLoops loops{sizeof(T), OperatorTraits<Op, T>::builtin, number_of<T>};
-  if constexpr (!std::same_as<Element, T>) loops.convert = &convert_loop<Element, T>;
+  if constexpr (!std::same_as<Element, T> || !std::same_as<Transform, std::identity>) {
+    loops.transform = std::addressof(transform);
+    loops.convert = &convert_loop<Element, T, Transform>;
+  }
   if constexpr (!has_kernel<Op, T>) {
     loops.op = std::addressof(op);
     loops.fold = &fold_loop<T, Op>;
     loops.scan = &scan_loop<T, Op>;
+    loops.scan_segments = &segment_loop<T, Op>;
   }
   return loops;
 }
@@ -127,3 +162,13 @@ XORCUBE_API void fold_block(const BlockLoops& loops, InputBlock in, void* total)
 XORCUBE_API void append_state(const BlockLoops& loops, void* left, const void* right);
 
 }  // namespace xorcube::detail
+
+namespace xorcube {
+
+/// A callable or a pointer to a member that takes an Element to a T, without narrowing.
+template <class Transform, class Element, class T>
+concept TransformTo =
+    detail::WidensTo<std::remove_cvref_t<std::invoke_result_t<const Transform&, const Element&>>,
+                     T>;
+
+}  // namespace xorcube
