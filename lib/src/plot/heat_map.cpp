@@ -25,13 +25,7 @@ Colour heat(double level) {
   constexpr std::array<std::uint32_t, 4> stops{0xfdf3c8, 0xf7b04e, 0xd9482b, 0x67001f};
   const double position = level * (stops.size() - 1);
   const std::size_t i = std::min(static_cast<std::size_t>(position), stops.size() - 2);
-  Colour colour;
-  for (const int shift : {16, 8, 0}) {
-    const double channel = std::lerp(stops[i] >> shift & 0xff, stops[i + 1] >> shift & 0xff,
-                                     position - static_cast<double>(i));
-    colour.rgb |= static_cast<std::uint32_t>(std::lround(channel)) << shift;
-  }
-  return colour;
+  return blend({stops[i]}, {stops[i + 1]}, position - static_cast<double>(i));
 }
 
 /// The rows or the columns, in groups that share a cell.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace xorcube::plot {
 
@@ -28,6 +29,15 @@ Colour series_colour(std::size_t index) {
   constexpr std::array<std::uint32_t, 7> palette{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
                                                  0xe69f00, 0x56b4e9, 0x000000};
   return {palette[index % palette.size()]};
+}
+
+Colour blend(Colour from, Colour to, double fraction) {
+  Colour colour;
+  for (const int shift : {16, 8, 0}) {
+    const double channel = std::lerp(from.rgb >> shift & 0xff, to.rgb >> shift & 0xff, fraction);
+    colour.rgb |= static_cast<std::uint32_t>(std::lround(channel)) << shift;
+  }
+  return colour;
 }
 
 std::size_t count_characters(std::string_view utf8) {
@@ -78,6 +88,23 @@ void Svg::rectangle(Point corner, double width, double height, Colour fill, std:
 void Svg::circle(Point centre, double radius, Colour fill, std::string_view tip) {
   markup_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}")", centre.x, centre.y, radius);
   close_shape("circle", fill, tip);
+}
+
+void Svg::raster(Point corner, double side, std::size_t columns, std::span<const Colour> squares) {
+  // One path for each colour, with a thick stroke along each run of it.
+  std::map<std::uint32_t, std::string> paths;
+  for (std::size_t begin = 0, end = 1; begin < squares.size(); begin = end++) {
+    while (end % columns != 0 && squares[end].rgb == squares[begin].rgb) ++end;
+    paths[squares[begin].rgb] +=
+        fmt::format("M{} {}h{}", begin % columns, begin / columns, end - begin);
+  }
+  markup_ += fmt::format(
+      "<g transform=\"translate({} {}) scale({})\" fill=\"none\" shape-rendering=\"crispEdges\">\n",
+      corner.x, corner.y + side / 2, side);
+  for (const auto& [rgb, path] : paths) {
+    markup_ += fmt::format("<path stroke=\"#{:06x}\" d=\"{}\"/>\n", rgb, path);
+  }
+  markup_ += "</g>\n";
 }
 
 void Svg::text(Point at, std::string_view text, const Font& font) {

@@ -28,6 +28,9 @@ inline constexpr Colour grid_grey{0xe4e7eb};
 /// Colours that colour-blind readers can tell apart. They repeat after the seventh.
 Colour series_colour(std::size_t index);
 
+/// `from` at 0 and `to` at 1.
+Colour blend(Colour from, Colour to, double fraction);
+
 struct Stroke {
   Colour colour = ink;
   double width = 1;
@@ -58,6 +61,8 @@ class Svg {
   void arrow(Point from, Point to, const Stroke& stroke);
   void rectangle(Point corner, double width, double height, Colour fill, std::string_view tip = {});
   void circle(Point centre, double radius, Colour fill, std::string_view tip = {});
+  /// Squares of `side`, in rows of `columns`. Few distinct colours make a small picture.
+  void raster(Point corner, double side, std::size_t columns, std::span<const Colour> squares);
   /// Centred vertically on `at`.
   void text(Point at, std::string_view text, const Font& font = {});
   void inset(Point corner, const Svg& picture);
