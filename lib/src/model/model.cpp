@@ -66,11 +66,11 @@ double Model::seconds(const Traffic& traffic) const {
   const Link& used = link(traffic.edge.link);
   const auto& segments = traffic.both_ways ? used.exchange_segments : used.segments;
   const double users = traffic.edge.users;
-  const double sharing = traffic.edge.link == LinkClass::network ? users
-                         : users > 2                             ? used.contention
-                                                                 : 1;
+  const double on_the_link = traffic.edge.link == LinkClass::network
+                                 ? (traffic.messages + traffic.overlapping) * users
+                                 : traffic.messages * (users > 2 ? used.contention : 1);
   double round = seconds_for(segments, traffic.bytes) + (traffic.messages - 1) * used.gap +
-                 (traffic.messages * sharing - 1) * mu_for(segments, traffic.bytes) * traffic.bytes;
+                 (on_the_link - 1) * mu_for(segments, traffic.bytes) * traffic.bytes;
   if (crowding_ > 1) {
     // Ranks take turns. One that both sends and receives needs a second turn, for the answer.
     round += (traffic.both_ways ? 2 : 1) * switch_seconds;

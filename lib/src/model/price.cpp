@@ -13,7 +13,7 @@ class Activity {
  public:
   Activity(const Beat& beat, const Placement& placement)
       : placement_{placement}, users_(4 * static_cast<std::size_t>(placement.nodes().count())) {
-    for (const auto& [rank, round] : beat.turns) {
+    for (const auto& [rank, round, later] : beat.turns) {
       for (const bool sends : {false, true}) {
         const std::vector<Step>& steps = sends ? round->sends : round->receives;
         if (!steps.empty()) ++users_[index(rank, sends, farthest(rank, steps))];
@@ -42,6 +42,22 @@ class Activity {
   std::vector<double> users_;
 };
 
+/// How often a rank that only sends goes on to send the same data over the network, to ranks that
+/// are already waiting for it.
+double repeats_of(const Beat& beat, const Beat::Turn& turn, const Placement& placement) {
+  double repeats = 0;
+  if (!turn.round->receives.empty()) return repeats;
+  for (const Round& round : turn.later) {
+    if (!round.receives.empty()) break;
+    for (const Step& step : round.sends) {
+      const bool is_waiting = beat.waits_for[step.peer] == turn.rank;
+      const bool leaves_node = placement.link(turn.rank, step.peer) == LinkClass::network;
+      if (is_waiting && leaves_node && step.left == turn.round->sends[0].left) ++repeats;
+    }
+  }
+  return repeats;
+}
+
 double elements_of(const Step& step) {
   return static_cast<double>(step.count() * step.strides.times);
 }
@@ -63,20 +79,24 @@ double price_of(std::span<const Schedule> schedules, std::size_t element_size,
     }
 
     const Activity activity{beat, placement};
-    const auto finish = [&](int rank, const Round& round, bool sends) {
+    const auto finish = [&](const Beat::Turn& turn, bool sends) {
+      const int rank = turn.rank;
+      const Round& round = *turn.round;
       const std::vector<Step>& steps = sends ? round.sends : round.receives;
       if (steps.empty()) return start[rank];
       Traffic traffic{.edge = activity.edge(rank, sends, steps),
                       .messages = static_cast<double>(steps.size()),
-                      .both_ways = !round.sends.empty() && !round.receives.empty()};
+                      .both_ways = !round.sends.empty() && !round.receives.empty(),
+                      .overlapping = sends ? repeats_of(beat, turn, placement) : 0};
       for (const Step& step : steps) traffic.bytes += elements_of(step) * size;
       traffic.bytes /= traffic.messages;
       return start[rank] + model.seconds(traffic);
     };
-    for (const auto& [rank, round] : beat.turns) sent[rank] = finish(rank, *round, true);
+    for (const auto& turn : beat.turns) sent[turn.rank] = finish(turn, true);
 
-    for (const auto& [rank, round] : beat.turns) {
-      clock[rank] = std::max(sent[rank], finish(rank, *round, false));
+    for (const auto& turn : beat.turns) {
+      const auto& [rank, round, later] = turn;
+      clock[rank] = std::max(sent[rank], finish(turn, false));
       Cost work;
       for (const Step& step : round->receives) {
         clock[rank] = std::max(clock[rank], sent[step.peer]);

@@ -14,6 +14,8 @@ struct Traffic {
   double messages = 1;
   double rounds = 1;
   bool both_ways = false;
+  /// Further messages that the sender hands to the network without waiting for these to arrive.
+  double overlapping = 0;
 };
 
 struct Cost {

@@ -18,6 +18,8 @@ class Cursor {
   /// The current tick as a plain round, with its messages sorted by peer.
   const Round& round() const { return current_; }
 
+  std::span<const Round> later() const { return rounds_.subspan(1); }
+
   void advance() {
     if (++tick_ == rounds_.front().ticks) {
       tick_ = 0;
@@ -99,13 +101,13 @@ void walk_in_lock_step(std::span<const Schedule> schedules,
   const int size = static_cast<int>(cursors.size());
   Beat beat;
   while (!std::ranges::all_of(cursors, &Cursor::finished)) {
-    const std::vector<int> blocker = find_blockers(cursors);
+    const std::vector<int>& blocker = beat.waits_for = find_blockers(cursors);
     beat.turns.clear();
     beat.deliveries.clear();
     for (int rank = 0; rank < size; ++rank) {
       if (cursors[rank].finished() || blocker[rank] >= 0) continue;
       const Round& round = cursors[rank].round();
-      beat.turns.push_back({rank, &round});
+      beat.turns.push_back({rank, &round, cursors[rank].later()});
       for (const Step& receive : round.receives) {
         const auto nth = &receive - with_peer(round.receives, receive.peer).data();
         const Step& send = with_peer(cursors[receive.peer].round().sends, rank)[nth];

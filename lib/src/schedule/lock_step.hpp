@@ -16,6 +16,7 @@ struct Beat {
   struct Turn {
     int rank;
     const Round* round;
+    std::span<const Round> later;
   };
   struct Delivery {
     int from;
@@ -26,6 +27,8 @@ struct Beat {
 
   std::vector<Turn> turns;
   std::vector<Delivery> deliveries;
+  /// For each rank, a peer that keeps it from taking its turn, or -1.
+  std::vector<int> waits_for;
 };
 
 /// Throws an Error that names a waiting rank if the schedules deadlock.

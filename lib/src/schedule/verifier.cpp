@@ -162,7 +162,8 @@ std::vector<std::vector<Symbol>> run_symbolically(std::span<const Schedule> sche
   walk_in_lock_step(schedules, [&](const Beat& beat) {
     ++number;
     wire.clear();
-    for (const auto& [rank, round] : beat.turns) check_round(memories[rank], rank, *round, claims);
+    for (const auto& [rank, round, later] : beat.turns)
+      check_round(memories[rank], rank, *round, claims);
     for (const auto& message : beat.deliveries)
       memories[message.from].send(*message.send, number, wire);
     std::span<const Symbol> arriving = wire;
@@ -170,7 +171,7 @@ std::vector<std::vector<Symbol>> run_symbolically(std::span<const Schedule> sche
       memories[message.to].receive(*message.receive, number, arriving.first(message.send->count()));
       arriving = arriving.subspan(message.send->count());
     }
-    for (const auto& [rank, round] : beat.turns) {
+    for (const auto& [rank, round, later] : beat.turns) {
       for (const Step& step : round->locals) memories[rank].compute(step);
     }
   });

@@ -118,7 +118,14 @@ void broadcast_down_tree(Builder& schedule, const Team& team, int root, int radi
 }
 
 Cost broadcast_down_tree_cost(const Tier& tier, int radix, double bytes) {
-  return {reduce_up_tree_cost(tier, radix, bytes).traffic};
+  Cost cost{reduce_up_tree_cost(tier, radix, bytes).traffic};
+  // A send returns once MPI has buffered it, so those to the lower levels follow on its heels.
+  double below = 0;
+  for (Traffic& level : cost.traffic) {
+    level.overlapping = below;
+    if (level.edge.link == LinkClass::network) below += level.messages;
+  }
+  return cost;
 }
 
 void gather_up_tree(Builder& schedule, const Team& team, int root, int radix, const Blocks& blocks,
@@ -192,7 +199,8 @@ void broadcast_by_groups(Builder& schedule, const Groups& groups, int root, cons
 }
 
 Cost broadcast_by_groups_cost(const Groups& groups, const Tuning& tuning, double bytes) {
-  return {reduce_by_groups_cost(groups, tuning, bytes).traffic};
+  return broadcast_down_tree_cost(groups.outer(), tuning.outer_radix, bytes) +
+         broadcast_down_tree_cost(groups.inner(), tuning.inner_radix, bytes);
 }
 
 }  // namespace xorcube

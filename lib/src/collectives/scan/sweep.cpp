@@ -30,6 +30,8 @@ Cost cost(const Load& load, const Tier& tier, Prefix prefix, const Tuning& /*tun
   for (const Sweep& sweep : sweeps(sweeping(tier.size, prefix))) {
     total.one_way(tier.edge(sweep.stride, 0.5 / sweep.stride), load.bytes);
     total.combined += load.bytes;
+    // The sender goes straight on to its messages of the down-sweep, one for each shorter stride.
+    total.traffic.back().overlapping = floor_log2(sweep.stride);
   }
   if (prefix == Prefix::exclusive && tier.size > 1) total.exchange(tier.farthest(), load.bytes);
   return total;
