@@ -3,5 +3,10 @@ find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy 1.0.3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+
+# hwloc 2.5 or later. Its pkg-config file asks for the headers of libraries that only it needs.
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
+add_library(xorcube::hwloc UNKNOWN IMPORTED)
+set_target_properties(xorcube::hwloc PROPERTIES
+  IMPORTED_LOCATION ${HWLOC_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${HWLOC_INCLUDE_DIR})

@@ -11,7 +11,7 @@ xorcube_folders(xorcube_serial plot topology schedule collectives model kernels)
 target_include_directories(xorcube_serial PUBLIC include src)
 target_link_libraries(xorcube_serial
   PUBLIC fmt::fmt hwy::hwy hwy::hwy_contrib
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::hwloc)
+  PRIVATE nlohmann_json::nlohmann_json xorcube::hwloc)
 
 # Tests link this archive to reach what the shared library hides.
 add_library(xorcube_parallel STATIC)
@@ -28,4 +28,4 @@ target_include_directories(xorcube PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(xorcube
   PUBLIC MPI::MPI_CXX
-  PRIVATE fmt::fmt hwy::hwy hwy::hwy_contrib PkgConfig::hwloc)
+  PRIVATE fmt::fmt hwy::hwy hwy::hwy_contrib xorcube::hwloc)

@@ -1,2 +1,2 @@
 xorcube_serial_test(topology *.cpp)
-target_link_libraries(test_topology PRIVATE PkgConfig::hwloc)
+target_link_libraries(test_topology PRIVATE xorcube::hwloc)
