@@ -20,7 +20,7 @@ packages_of() {
         # A cluster's own MPI is the one to use.
         { command -v mpicxx && command -v mpirun; } >/dev/null || echo libopenmpi-dev openmpi-bin
         ;;
-      test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-pytest ;;
+      test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-scipy python3-pytest ;;
       optional-test) echo libsimgrid-dev iproute2 ;;
       lint) echo git clang-format-16 clang-tidy-16 shellcheck mypy ;;
     esac

@@ -36,6 +36,7 @@ struct Target {
 struct Results {
   std::vector<Cell> cells;
   std::vector<Target> targets;
+  std::vector<std::string> skipped = {};  ///< what was not measured, and why
 };
 
 /// The geometric mean of the cells' speed-ups, and the lowest of them.

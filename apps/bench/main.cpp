@@ -53,6 +53,7 @@ void print_table(const Benchmark& benchmark, const Results& results) {
     fmt::print("  {:<7}{}: {:.2f} (target {} {})\n", target.met() ? "met" : "MISSED", target.what,
                target.measured, target.bound == Target::Bound::at_least ? "≥" : "≤", target.limit);
   }
+  for (const std::string& what : results.skipped) fmt::print("  skipped {}\n", what);
   fmt::print("\n");
   std::fflush(stdout);
 }
@@ -74,7 +75,10 @@ nlohmann::ordered_json to_json(const Benchmark& benchmark, const Results& result
          {target.bound == Target::Bound::at_least ? "at_least" : "at_most", target.limit},
          {"met", target.met()}});
   }
-  return {{"name", benchmark.name}, {"cells", cells}, {"targets", targets}};
+  return {{"name", benchmark.name},
+          {"cells", cells},
+          {"targets", targets},
+          {"skipped", results.skipped}};
 }
 
 struct Invocation {

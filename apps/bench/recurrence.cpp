@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include <xorcube/recurrence.hpp>
@@ -13,6 +14,18 @@
 namespace xorcube::bench {
 namespace {
 
+using Complex = std::complex<double>;
+
+template <class T>
+T times(T a, T x) {
+  return a * x;
+}
+
+/// Without the standard operator's tests for infinities, which would slow the peer down.
+Complex times(Complex a, Complex x) {
+  return {a.real() * x.real() - a.imag() * x.imag(), a.real() * x.imag() + a.imag() * x.real()};
+}
+
 /// The two-pass scalar solution from x0 = 0: compose the block's steps, share the maps, and run the
 /// serial loop. The last rank skips the first pass.
 template <class T, class Coefficient>
@@ -22,18 +35,19 @@ void solve_in_two_passes(const Cube& cube, Coefficient a, const std::vector<T>& 
   T offset = 0;
   for (std::size_t i = 0; cube.rank() + 1 < cube.size() && i < b.size(); ++i) {
     // A gain left to sink among the subnormals would slow the peer down.
-    gain = std::abs(gain) < T{1e-20F} ? 0 : gain * a(i);
-    offset = a(i) * offset + b[i];
+    const bool vanished = std::abs(std::real(gain)) + std::abs(std::imag(gain)) < 1e-20F;
+    gain = vanished ? 0 : times(gain, a(i));
+    offset = times(a(i), offset) + b[i];
   }
-  const std::array<double, 2> own{gain, offset};
-  std::vector<std::array<double, 2>> maps(cube.size());
-  MPI_Allgather(own.data(), 2, MPI_DOUBLE, maps.data(), 2, MPI_DOUBLE, MPI_COMM_WORLD);
+  const std::array own{gain, offset};
+  std::vector<std::array<T, 2>> maps(cube.size());
+  MPI_Allgather(own.data(), sizeof own, MPI_BYTE, maps.data(), sizeof own, MPI_BYTE,
+                MPI_COMM_WORLD);
 
   T carry = 0;
-  for (int rank = 0; rank < cube.rank(); ++rank) {
-    carry = static_cast<T>(maps[rank][0] * carry + maps[rank][1]);
-  }
-  for (std::size_t i = 0; i < b.size(); ++i) x[i] = carry = a(i) * carry + b[i];
+  for (int rank = 0; rank < cube.rank(); ++rank)
+    carry = times(maps[rank][0], carry) + maps[rank][1];
+  for (std::size_t i = 0; i < b.size(); ++i) x[i] = carry = times(a(i), carry) + b[i];
 }
 
 /// `a` is what xorcube takes, and `coefficient(i)` the same for the peer.
@@ -46,38 +60,68 @@ Cell race_one(Cube& cube, std::string work, const A& a, Coefficient coefficient,
       race({contender([&](int) { solve_recurrence(cube, a, b, 0, x); }),
             contender([&](int) { solve_in_two_passes(cube, coefficient, b, expected); })},
            method_for_length(b.size()));
-  const auto close = [](T left, T right) {
-    return std::abs(left - right) < 1000 * std::numeric_limits<T>::epsilon();
+  using Real = decltype(std::real(T{}));
+  Real largest = 0;
+  for (const T value : expected) largest = std::max(largest, std::abs(std::real(value)));
+  const auto close = [&](T left, T right) {
+    return std::abs(left - right) < 100 * std::numeric_limits<Real>::epsilon() * largest;
   };
   require_correct(cube, std::ranges::equal(x, expected, close), work);
   return {std::move(work), b.size() * sizeof(T), "two scalar passes", seconds[0], seconds[1]};
 }
 
+/// Uniform from `low` to `high`; if complex, times a random phase.
 template <class T>
-void measure(Cube& cube, std::string_view name, std::size_t length, std::vector<Cell>& cells) {
-  const auto a = random_block<T>(length, 0.5, 1, 2 * cube.rank());
-  const auto b = random_block<T>(length, -1, 1, 2 * cube.rank() + 1);
-  const T pole = T{0.99F};
-  cells.push_back(race_one(
-      cube, fmt::format("{}, varying a", name), a, [&](std::size_t i) { return a[i]; }, b));
+std::vector<T> random_numbers(std::size_t length, double low, double high, int seed) {
+  std::vector<T> numbers = random_block<T>(length, low, high, seed);
+  if constexpr (std::is_same_v<T, Complex>) {
+    const auto angles = random_block<double>(length, -3, 3, seed + 1000);
+    for (std::size_t i = 0; i < length; ++i) numbers[i] *= std::polar(1.0, angles[i]);
+  }
+  return numbers;
+}
+
+template <class T>
+Cell race_varying(Cube& cube, std::string work, double low, double high, const std::vector<T>& b) {
+  const auto a = random_numbers<T>(b.size(), low, high, 2 * cube.rank());
+  return race_one(
+      cube, std::move(work), a, [&](std::size_t i) { return a[i]; }, b);
+}
+
+template <class T>
+void measure(Cube& cube, std::string_view name, std::size_t length, T pole,
+             std::vector<Cell>& cells) {
+  const auto b = random_numbers<T>(length, -1, 1, 2 * cube.rank() + 1);
+  cells.push_back(race_varying(cube, fmt::format("{}, varying a", name), 0.5, 1, b));
+  if (length < memory_length) {
+    cells.push_back(race_varying(cube, fmt::format("{}, a from 0 to 2", name), 0, 2, b));
+  }
   cells.push_back(race_one(
       cube, fmt::format("{}, constant a", name), pole, [=](std::size_t) { return pole; }, b));
 }
 
 Results run(Cube& cube) {
   Results results;
-  for (const std::size_t length : cached_lengths) {
-    measure<float>(cube, "float", length, results.cells);
-    measure<double>(cube, "double", length, results.cells);
-  }
-  results.targets.push_back(
-      {"in cache, lowest speed-up", worst_speedup(results.cells), Target::Bound::at_least, 3});
-
-  const std::size_t cached_cells = results.cells.size();
-  measure<double>(cube, "double", memory_length, results.cells);
-  results.targets.push_back({"at 2^25, lowest speed-up",
-                             worst_speedup(std::span{results.cells}.subspan(cached_cells)),
-                             Target::Bound::at_least, 1.6});
+  const auto hold = [&](std::string what, double limit, auto measure_cells) {
+    std::vector<Cell> cells;
+    measure_cells(cells);
+    results.targets.push_back(
+        {std::move(what), worst_speedup(cells), Target::Bound::at_least, limit});
+    results.cells.insert(results.cells.end(), cells.begin(), cells.end());
+  };
+  hold("in cache, lowest speed-up", 3, [&](std::vector<Cell>& cells) {
+    for (const std::size_t length : cached_lengths) {
+      measure(cube, "float", length, 0.99F, cells);
+      measure(cube, "double", length, 0.99, cells);
+    }
+  });
+  hold("complex in cache, lowest speed-up", 3, [&](std::vector<Cell>& cells) {
+    for (const std::size_t length : cached_lengths) {
+      measure(cube, "complex", length, std::polar(0.99, 0.3), cells);
+    }
+  });
+  hold("at 2^25, lowest speed-up", 1.6,
+       [&](std::vector<Cell>& cells) { measure(cube, "double", memory_length, 0.99, cells); });
   return results;
 }
 

@@ -4,7 +4,7 @@ endif()
 
 # The first python3 on the path is often not the one that the system's packages are for.
 function(xorcube_has_numpy result python)
-  execute_process(COMMAND ${python} -c "import numpy, pytest" RESULT_VARIABLE failed ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "import numpy, pytest, scipy" RESULT_VARIABLE failed ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
   endif()

@@ -30,9 +30,10 @@ class Cut {
     end_ = bounds[cube.rank() + 1];
   }
 
+  /// With a `width`, the array that is cut has rows of that many elements.
   template <class T>
-  std::vector<T> operator()(const std::vector<T>& whole) const {
-    return {whole.begin() + begin_, whole.begin() + end_};
+  std::vector<T> operator()(const std::vector<T>& whole, std::size_t width = 1) const {
+    return {whole.begin() + begin_ * width, whole.begin() + end_ * width};
   }
 
  private:

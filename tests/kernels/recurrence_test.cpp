@@ -10,6 +10,20 @@
 namespace xorcube::kernels {
 namespace {
 
+/// Chains the summaries and solves; returns the last value as the summaries give it.
+template <class T>
+double solve(Steps<T> steps, T x0, T* x) {
+  PerStretch<StretchSummary> summaries;
+  PerStretch<T> starts{};
+  double carry = x0;
+  for (std::size_t i = 0, count = summarise_stretches(steps, summaries); i < count; ++i) {
+    starts[i] = static_cast<T>(carry);
+    carry = summaries[i].gain.times(carry) + summaries[i].offset;
+  }
+  solve_stretches(steps, starts, x);
+  return carry;
+}
+
 template <class T>
 void check_accuracy(std::size_t n) {
   for (const auto& input : test::tame_recurrences<T>(n)) {
@@ -20,12 +34,9 @@ void check_accuracy(std::size_t n) {
     for (const T* a : {input.a.data(), constant ? nullptr : input.a.data()}) {
       const Steps<T> steps{a, input.a[0], input.b.data(), n};
       std::vector<T> x(n);
-      solve_regrouped(steps, input.x0, x.data());
-      EXPECT_LE(test::largest_error(x, truth), allowed) << "a[0] = " << input.a[0];
-
-      const StepSummary summary = summarise_steps(steps);
-      EXPECT_NEAR(summary.gain.times(input.x0) + summary.offset, double(truth.back()), allowed)
-          << "a[0] = " << input.a[0];
+      SCOPED_TRACE(input.a[0]);
+      EXPECT_NEAR(solve(steps, input.x0, x.data()), double(truth.back()), allowed);
+      EXPECT_LE(test::largest_error(x, truth), allowed);
     }
   }
 }
@@ -45,18 +56,19 @@ TEST(RecurrenceKernels, KeepATermWhoseGainUnderflows) {
     input.a[32] = input.a[33] = 0x1p-700;
     const Steps<double> steps{input.a.data(), 0, input.b.data(), 70};
     std::vector<double> x(70);
-    solve_regrouped(steps, input.x0, x.data());
+    EXPECT_EQ(solve(steps, input.x0, x.data()), 0x1p-400);
     EXPECT_EQ(x, input.serial());
-    EXPECT_EQ(summarise_steps(steps).gain.times(input.x0), 0x1p-400);
   });
 }
 
 TEST(RecurrenceKernels, SeeGrowthThatLaterStepsUndo) {
   test::on_each_target([] {
     std::vector<double> a(1000, 0.5);
-    std::fill_n(a.begin() + 500, 40, -2);
-    const Growth growth = summarise_steps({a.data(), 0, a.data(), a.size()}).growth;
-    EXPECT_GE(growth.anywhere, 0x1p40);
+    std::fill_n(a.begin() + 100, 40, -2);
+    PerStretch<StretchSummary> summaries;
+    summarise_stretches({a.data(), 0, a.data(), a.size()}, summaries);
+    const Growth growth = summaries[0].growth;
+    EXPECT_EQ(growth.anywhere, 0x1p40);
     EXPECT_EQ(growth.from_start, 1);
     EXPECT_EQ(growth.to_end, 1);
   });

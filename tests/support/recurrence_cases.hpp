@@ -33,11 +33,11 @@ struct RecurrenceCase {
 };
 
 /// The largest difference, or NaN if any is.
-template <class T>
-double largest_error(const std::vector<T>& x, const std::vector<long double>& truth) {
+template <class T, class Exact>
+double largest_error(const std::vector<T>& x, const std::vector<Exact>& truth) {
   double largest = 0;
   for (std::size_t i = 0; i < x.size() && !std::isnan(largest); ++i) {
-    largest = std::max(static_cast<double>(std::abs(x[i] - truth[i])), largest);
+    largest = std::max(static_cast<double>(std::abs(Exact(x[i]) - truth[i])), largest);
   }
   return largest;
 }

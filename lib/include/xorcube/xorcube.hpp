@@ -4,12 +4,15 @@
 #include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
 #include <xorcube/extrema.hpp>
+#include <xorcube/filter.hpp>
 #include <xorcube/partition.hpp>
 #include <xorcube/predict.hpp>
 #include <xorcube/recurrence.hpp>
 #include <xorcube/redistribute.hpp>
 #include <xorcube/reduce.hpp>
 #include <xorcube/scan.hpp>
+#include <xorcube/semiring.hpp>
 #include <xorcube/sight.hpp>
 #include <xorcube/sort.hpp>
 #include <xorcube/together.hpp>
+#include <xorcube/tridiagonal.hpp>

@@ -1,208 +1,204 @@
-// A group is one long chain of dependent instructions. So both kernels take a tile of groups, and
-// run each stage on all of them before the next begins, which lets the processor overlap them.
 #include "kernels/recurrence.hpp"
 
-#include <array>
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "kernels/stream.hpp"
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/recurrence.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/step_group-inl.hpp"
+#include "kernels/recurrence_lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace xorcube::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t tile_length = 128;
-
+/// Short enough that a product of ordinary coefficients stays in range.
 template <class T>
-constexpr std::size_t groups_per_tile = tile_length / group_length<T>;
+constexpr std::size_t tile_length = 8 * sizeof(T);
 
-/// The whole groups in the tile that begins at step `start`.
-template <class T>
-std::size_t groups_from(const Steps<T>& steps, std::size_t start) {
-  return std::min(tile_length, steps.count - start) / group_length<T>;
-}
+/// Equal stretches that follow each other, one in each lane of D.
+template <class D, bool Constant>
+struct Band {
+  using T = hn::TFromD<D>;
+  static constexpr std::size_t lanes = lanes_of<D>;
 
-/// Gathers the bounds of a Growth, tile by tile, as if a tile's factors above 1 stood together.
-class GrowthMeter {
- public:
-  /// `rise` bounds the product of any of the tile's factors, and `through` that of all.
-  void add_tile(double rise, double through) {
-    growth_.from_start = std::max(growth_.from_start, so_far_ * rise);
-    growth_.anywhere = std::max(growth_.anywhere, growth_.to_end * rise);
-    growth_.to_end = std::max(rise, growth_.to_end * through);
-    so_far_ = std::max(so_far_ * through, 0x1p-400);  // never subnormal, which would be slow
+  Steps<T> steps;
+  std::size_t length = steps.count / lanes;
+
+  HWY_INLINE Batch<D> a(std::size_t i) const {
+    if constexpr (Constant) {
+      Batch<D> repeated;
+      for (auto& step : repeated) step = hn::Set(D{}, steps.constant);
+      return repeated;
+    } else {
+      return load(steps.a, i);
+    }
   }
 
-  const Growth& growth() const { return growth_; }
+  HWY_INLINE Batch<D> b(std::size_t i) const { return load(steps.b, i); }
 
- private:
-  Growth growth_;
-  double so_far_ = 1;
+  /// Each batch asks ahead for one lane, which covers them all in the course of a cache line.
+  HWY_INLINE void prefetch(const T* array, std::size_t i) const {
+    if constexpr (lanes > 1) {
+      const T* first = array + i + i / batch_length<D> % 4 * length;
+      for (std::size_t lane = 0; lane < lanes; lane += 4) prefetch_ahead(first + lane * length, 1);
+    }
+  }
+
+  HWY_INLINE Batch<D> load(const T* array, std::size_t i) const {
+    prefetch(array, i);
+    return load_batch(D{}, array + i, length);
+  }
+};
+
+template <class D>
+HWY_INLINE std::array<hn::TFromD<D>, lanes_of<D>> unpack(D d, hn::Vec<D> v) {
+  std::array<hn::TFromD<D>, lanes_of<D>> lanes;
+  hn::StoreU(v, d, lanes.data());
+  return lanes;
+}
+
+/// Extends `gain` by a tile whose coefficients multiply to `product`, in magnitude 1 + `excess`.
+template <class T>
+HWY_INLINE void extend(Gain& gain, Steps<T> tile, T product, T excess) {
+  const T rough_excess = std::abs(product) - 1;
+  // A gain near ±1 is remembered for long, and equal tiles round it the same way, so its error
+  // would add up as the serial loop's does not. The excess has digits to spare, unless factors far
+  // from 1 have spoilt it.
+  constexpr T tolerance = tile_length<T> * std::numeric_limits<T>::epsilon();
+  if (std::abs(rough_excess) < T{0.25} && std::abs(rough_excess - excess) < tolerance) {
+    const T sign = std::copysign(T{1}, product);
+    gain.multiply(sign, sign * excess);
+  } else if (std::isnormal(product)) {
+    gain.multiply(product, 0);
+  } else {
+    for (std::size_t i = 0; i < tile.count && !gain.vanishes(); ++i) {
+      gain.multiply(tile.coefficient(i), 0);
+    }
+  }
+}
+
+template <class D, bool Constant>
+void summarise(const Band<D, Constant> band, StretchSummary* summaries) {
+  using T = hn::TFromD<D>;
+  const D d;
+  const auto one = hn::Set(d, 1);
+  auto x = hn::Zero(d), peak = x, largest_b = x;
+  auto to_end = one, anywhere = one;
+  // The magnitude of the gain so far, and the largest it has been.
+  auto so_far = one, from_start = one;
+
+  for (std::size_t start = 0; start < band.length; start += tile_length<T>) {
+    const std::size_t end = std::min(start + tile_length<T>, band.length);
+    auto product = one, largest_product = one, excess = hn::Zero(d);
+    for (std::size_t i = start; i < end; i += batch_length<D>) {
+      const Batch<D> a = band.a(i);
+      const Batch<D> b = band.b(i);
+      for (std::size_t k = 0; k < batch_length<D>; ++k) {
+        x = hn::MulAdd(a[k], x, b[k]);
+        peak = hn::Max(peak, hn::Abs(x));
+        largest_b = hn::Max(largest_b, hn::Abs(b[k]));
+        const auto magnitude = hn::Abs(a[k]);
+        to_end = hn::Max(hn::Mul(to_end, magnitude), one);
+        anywhere = hn::Max(anywhere, to_end);
+        product = hn::Mul(product, a[k]);
+        largest_product = hn::Max(largest_product, hn::Abs(product));
+        excess = hn::MulAdd(excess, magnitude, hn::Sub(magnitude, one));
+      }
+    }
+    from_start = hn::Max(from_start, hn::Mul(so_far, largest_product));
+    // Never subnormal, which would be slow.
+    so_far = hn::Max(hn::Mul(so_far, hn::Abs(product)), hn::Set(d, T{0x1p-60F}));
+
+    const auto products = unpack(d, product);
+    const auto excesses = unpack(d, excess);
+    for (std::size_t lane = 0; lane < band.lanes; ++lane) {
+      if (summaries[lane].gain.vanishes()) continue;
+      extend(summaries[lane].gain, band.steps.part(lane * band.length + start, end - start),
+             products[lane], excesses[lane]);
+    }
+  }
+
+  for (std::size_t lane = 0; lane < band.lanes; ++lane) {
+    StretchSummary& summary = summaries[lane];
+    summary.offset = unpack(d, x)[lane];
+    summary.peak = unpack(d, peak)[lane];
+    summary.largest_b = unpack(d, largest_b)[lane];
+    summary.growth = {unpack(d, from_start)[lane], unpack(d, to_end)[lane],
+                      unpack(d, anywhere)[lane]};
+  }
+}
+
+template <class D, bool Constant, class T>
+void solve(const Band<D, Constant> band, const T* starts, T* x) {
+  const D d;
+  auto previous = hn::LoadU(d, starts);
+  for (std::size_t i = 0; i < band.length; i += batch_length<D>) {
+    const Batch<D> a = band.a(i);
+    Batch<D> values = band.b(i);
+    for (std::size_t k = 0; k < batch_length<D>; ++k) {
+      previous = values[k] = hn::MulAdd(a[k], previous, values[k]);
+    }
+    band.prefetch(x, i);
+    store_batch(values, d, x + i, band.length);
+  }
+}
+
+/// A block as a band that fills a vector, and a band of one for the rest.
+template <class T, bool Constant>
+struct Bands {
+  static constexpr std::size_t lanes = lanes_of<LaneCube<T>>;
+  static_assert(lanes < most_stretches);
+
+  Steps<T> all;
+  std::size_t cut = lanes * stretch_length(all.count, lanes, sizeof(T), batch_length<LaneCube<T>>);
+  Band<LaneCube<T>, Constant> wide{all.part(0, cut)};
+  Band<OneLane<T>, Constant> rest{all.part(cut, all.count - cut)};
+
+  std::size_t summarise_all(PerStretch<StretchSummary>& summaries) const {
+    summaries.fill({});
+    summarise(wide, summaries.data());
+    summarise(rest, summaries.data() + lanes);
+    return lanes + 1;
+  }
+
+  void solve_all(const PerStretch<T>& starts, T* x) const {
+    solve(wide, starts.data(), x);
+    solve(rest, starts.data() + lanes, x + cut);
+  }
 };
 
 template <class T>
-HWY_INLINE double product_of_lanes(Vector<T> v) {
-  HWY_ALIGN T lanes[lanes_of<LaneCube<T>>];
-  hn::Store(v, LaneCube<T>{}, lanes);
-  double product = 1;
-  for (const T lane : lanes) product *= lane;
-  return product;
+std::size_t summarise_either(Steps<T> steps, PerStretch<StretchSummary>& summaries) {
+  return steps.a == nullptr ? Bands<T, true>{steps}.summarise_all(summaries)
+                            : Bands<T, false>{steps}.summarise_all(summaries);
 }
 
 template <class T>
-HWY_NOINLINE Gain with_each_factor(Gain gain, Steps<T> steps) {
-  for (std::size_t i = 0; i < steps.count; ++i) gain.multiply(steps.coefficient(i), 0);
-  return gain;
-}
-
-template <bool Constant, class T>
-StepSummary summarise(const Steps<T> steps) {
-  const LaneCube<T> d;
-  const GroupCoefficients<T, Constant> coefficients{steps};
-  std::array<Affine<T>, groups_per_tile<T>> maps;
-  std::array<T, tile_length> discarded;
-  Gain gain;
-  GrowthMeter meter;
-  T offset = 0;
-  auto largest = hn::Zero(d);
-
-  std::size_t start = 0;
-  while (const std::size_t groups = groups_from(steps, start)) {
-    const Steps<T> tile = steps.part(start, groups * group_length<T>);
-    auto rise = hn::Set(d, 1);
-    for (std::size_t g = 0; g < groups; ++g) {
-      const Quad<T> a = coefficients.load(start + g * group_length<T>);
-      const Quad<T> b = load_quad(tile.b + g * group_length<T>);
-      maps[g] = compose<T>(a, b);
-      rise = hn::Mul(rise, rise_of<T>(a));
-      largest = hn::Max(largest, largest_magnitude<T>(b));
-    }
-    for (std::size_t g = 0; g < groups; ++g) {
-      Affine<T> unused_prefix = maps[g];
-      scan_maps(unused_prefix, maps[g]);
-    }
-
-    const T incoming = offset;
-    SplitGain<double> through{1, 0};
-    bool underflow = false;
-    for (std::size_t g = 0; g < groups; ++g, start += group_length<T>) {
-      const SplitGain<T> factor = coefficients.gain(hn::GetLane(maps[g].gain), start);
-      offset = factor.step(offset, hn::GetLane(maps[g].offset));
-      through = {through.base * factor.base,
-                 through.rest * (double{factor.base} + factor.rest) + through.base * factor.rest};
-      underflow |= factor.underflows();
-    }
-
-    meter.add_tile(product_of_lanes<T>(rise), std::abs(through.base + through.rest));
-    if (HWY_UNLIKELY(underflow)) {
-      const T term = std::max(std::abs(incoming), hn::GetLane(hn::MaxOfLanes(d, largest)));
-      if (std::abs(offset) < visible_loss(term)) {
-        offset = solve_serially(tile, incoming, discarded.data());
-      }
-    }
-    if (gain.vanishes()) continue;
-    if (HWY_UNLIKELY(underflow || through.underflows())) {
-      gain = with_each_factor(gain, tile);
-    } else {
-      gain.multiply(through.base, through.rest);
-    }
-  }
-
-  const Steps<T> tail = steps.part(start, steps.count - start);
-  T largest_b = hn::GetLane(hn::MaxOfLanes(d, largest));
-  for (std::size_t i = 0; i < tail.count; ++i) {
-    const double magnitude = std::abs(tail.coefficient(i));
-    meter.add_tile(std::max(magnitude, 1.0), magnitude);
-    largest_b = std::max(largest_b, std::abs(tail.b[i]));
-  }
-  return {with_each_factor(gain, tail), solve_serially(tail, offset, discarded.data()), largest_b,
-          meter.growth()};
-}
-
-/// Whether a result is so small that a term lost to an underflowing gain could show in it.
-template <class T>
-HWY_INLINE bool loses_terms(const Quad<T>& b, const Quad<T>& x, T carry, T next_carry) {
-  const LaneCube<T> d;
-  const T term = std::max(std::abs(carry), hn::GetLane(hn::MaxOfLanes(d, largest_magnitude<T>(b))));
-  auto smallest = hn::Set(d, std::abs(next_carry));
-  for (const auto& results : x) smallest = hn::Min(smallest, hn::Abs(results));
-  return !hn::AllFalse(d, hn::Lt(smallest, hn::Set(d, visible_loss(term))));
-}
-
-template <bool Constant, class T>
-T solve(const Steps<T> steps, T carry, T* x) {
-  struct Group {
-    Quad<T> a;
-    Quad<T> b;
-    Affine<T> prefix;
-    Affine<T> total;
-  };
-  const LaneCube<T> d;
-  const GroupCoefficients<T, Constant> coefficients{steps};
-  const auto repeated = hn::Set(d, steps.constant);
-  const Quad<T> constant{repeated, repeated, repeated, repeated};
-  std::array<Group, groups_per_tile<T>> tile;
-
-  std::size_t start = 0;
-  while (const std::size_t groups = groups_from(steps, start)) {
-    for (std::size_t g = 0; g < groups; ++g) {
-      if constexpr (!Constant) tile[g].a = coefficients.load(start + g * group_length<T>);
-      tile[g].b = load_quad(steps.b + start + g * group_length<T>);
-      tile[g].total = compose<T>(Constant ? constant : tile[g].a, tile[g].b);
-    }
-    for (std::size_t g = 0; g < groups; ++g) {
-      Affine<T> prefix{hn::Set(d, 1), hn::Zero(d)};
-      scan_maps(prefix, tile[g].total);
-      tile[g].prefix = {prefix.gain, prefix.offset};
-    }
-    for (std::size_t g = 0; g < groups; ++g, start += group_length<T>) {
-      prefetch_ahead(x + start, group_length<T> * sizeof(T));
-      const Group& group = tile[g];
-      Quad<T> solved;
-      auto previous = group.prefix(hn::Set(d, carry));
-      for (std::size_t k = 0; k < 4; ++k) {
-        previous = solved[k] =
-            hn::MulAdd(Constant ? constant[k] : group.a[k], previous, group.b[k]);
-      }
-      const SplitGain<T> gain = coefficients.gain(hn::GetLane(group.total.gain), start);
-      const T next_carry = gain.step(carry, hn::GetLane(group.total.offset));
-      if (HWY_UNLIKELY(gain.underflows() && loses_terms<T>(group.b, solved, carry, next_carry))) {
-        carry = solve_serially(steps.part(start, group_length<T>), carry, x + start);
-      } else {
-        hn::StoreInterleaved4(solved[0], solved[1], solved[2], solved[3], d, x + start);
-        carry = next_carry;
-      }
-    }
-  }
-  return solve_serially(steps.part(start, steps.count - start), carry, x + start);
-}
-
-template <class T>
-StepSummary summarise_either(Steps<T> steps) {
-  return steps.a == nullptr ? summarise<true>(steps) : summarise<false>(steps);
-}
-
-template <class T>
-T solve_either(Steps<T> steps, T carry, T* x) {
-  return steps.a == nullptr ? solve<true>(steps, carry, x) : solve<false>(steps, carry, x);
+void solve_either(Steps<T> steps, const PerStretch<T>& starts, T* x) {
+  steps.a == nullptr ? Bands<T, true>{steps}.solve_all(starts, x)
+                     : Bands<T, false>{steps}.solve_all(starts, x);
 }
 
 }  // namespace
 
 // Highway 1.0.3 dispatches only functions that are not templates.
-StepSummary summarise_floats(Steps<float> steps) { return summarise_either(steps); }
-StepSummary summarise_doubles(Steps<double> steps) { return summarise_either(steps); }
-float solve_floats(Steps<float> steps, float carry, float* x) {
-  return solve_either(steps, carry, x);
+std::size_t summarise_floats(Steps<float> steps, PerStretch<StretchSummary>& summaries) {
+  return summarise_either(steps, summaries);
 }
-double solve_doubles(Steps<double> steps, double carry, double* x) {
-  return solve_either(steps, carry, x);
+std::size_t summarise_doubles(Steps<double> steps, PerStretch<StretchSummary>& summaries) {
+  return summarise_either(steps, summaries);
+}
+void solve_floats(Steps<float> steps, const PerStretch<float>& starts, float* x) {
+  solve_either(steps, starts, x);
+}
+void solve_doubles(Steps<double> steps, const PerStretch<double>& starts, double* x) {
+  solve_either(steps, starts, x);
 }
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE
@@ -216,20 +212,20 @@ HWY_EXPORT(summarise_doubles);
 HWY_EXPORT(solve_floats);
 HWY_EXPORT(solve_doubles);
 
-StepSummary summarise_steps(Steps<float> steps) {
-  return HWY_DYNAMIC_DISPATCH(summarise_floats)(steps);
+std::size_t summarise_stretches(Steps<float> steps, PerStretch<StretchSummary>& summaries) {
+  return HWY_DYNAMIC_DISPATCH(summarise_floats)(steps, summaries);
 }
 
-StepSummary summarise_steps(Steps<double> steps) {
-  return HWY_DYNAMIC_DISPATCH(summarise_doubles)(steps);
+std::size_t summarise_stretches(Steps<double> steps, PerStretch<StretchSummary>& summaries) {
+  return HWY_DYNAMIC_DISPATCH(summarise_doubles)(steps, summaries);
 }
 
-float solve_regrouped(Steps<float> steps, float carry, float* x) {
-  return HWY_DYNAMIC_DISPATCH(solve_floats)(steps, carry, x);
+void solve_stretches(Steps<float> steps, const PerStretch<float>& starts, float* x) {
+  HWY_DYNAMIC_DISPATCH(solve_floats)(steps, starts, x);
 }
 
-double solve_regrouped(Steps<double> steps, double carry, double* x) {
-  return HWY_DYNAMIC_DISPATCH(solve_doubles)(steps, carry, x);
+void solve_stretches(Steps<double> steps, const PerStretch<double>& starts, double* x) {
+  HWY_DYNAMIC_DISPATCH(solve_doubles)(steps, starts, x);
 }
 
 }  // namespace xorcube::kernels

@@ -1,11 +1,24 @@
-// Vector kernels for x[i] = a[i]·x[i−1] + b[i], in float and double.
+// Vector kernels for x[i] = a[i]·x[i−1] + b[i], in float and double. A block is cut into stretches,
+// one for each lane and one for what is left over, and each runs the serial loop on its own.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "kernels/gain.hpp"
 
 namespace xorcube::kernels {
+
+/// The steps in each of `lanes` equal stretches, a multiple of `unit`. Stretches that lay a
+/// multiple of 1 KiB apart would compete for the same few sets of the cache.
+constexpr std::size_t stretch_length(std::size_t steps, std::size_t lanes, std::size_t step_bytes,
+                                     std::size_t unit = 1) {
+  const std::size_t longest = steps / lanes / unit * unit;
+  for (std::size_t length = longest; length > 64 && length + 32 >= longest; length -= unit) {
+    if ((length * step_bytes + 63) % 1024 >= 127) return length;
+  }
+  return longest;
+}
 
 /// A run of steps of the recurrence.
 template <class T>
@@ -22,32 +35,37 @@ struct Steps {
   }
 };
 
-/// Upper bounds on |a[j]·…·a[i]|, by which a run magnifies an error. All are at least 1.
+/// The largest |a[j]·…·a[i]|, by which a run magnifies an error. All are at least 1.
 struct Growth {
   double from_start = 1;  ///< j is the first step
   double to_end = 1;      ///< i is the last
   double anywhere = 1;
 };
 
-/// A run of steps takes x to gain·x + offset.
-struct StepSummary {
+/// A stretch takes x to gain·x + offset. The offset is not finite if some a or b is not.
+struct StretchSummary {
   Gain gain;
   double offset = 0;
+  double peak = 0;  ///< the largest magnitude on the way from 0 to `offset`
   double largest_b = 0;
   Growth growth;
 };
 
-/// The offset is not finite if some a or b is not.
-StepSummary summarise_steps(Steps<float> steps);
-StepSummary summarise_steps(Steps<double> steps);
+inline constexpr std::size_t most_stretches = 9;
 
-/// Writes the solution that follows `carry` and returns the next carry. `x` may be `a` or `b`. It
-/// regroups the steps, so the caller must rule out overflow and cancellation from their summary.
-float solve_regrouped(Steps<float> steps, float carry, float* x);
-double solve_regrouped(Steps<double> steps, double carry, double* x);
+template <class T>
+using PerStretch = std::array<T, most_stretches>;
 
-/// The same by the serial loop, for any input. Never inlined, since a vector target would fuse its
-/// multiply and add and so change its bits.
+/// Returns the number of stretches.
+std::size_t summarise_stretches(Steps<float> steps, PerStretch<StretchSummary>& summaries);
+std::size_t summarise_stretches(Steps<double> steps, PerStretch<StretchSummary>& summaries);
+
+/// Writes the solution, given the value that precedes each stretch. `x` may be `a` or `b`.
+void solve_stretches(Steps<float> steps, const PerStretch<float>& starts, float* x);
+void solve_stretches(Steps<double> steps, const PerStretch<double>& starts, double* x);
+
+/// The plain loop, which returns its last value. Never inlined, since a vector target would fuse
+/// its multiply and add and so change its bits.
 template <class T>
 [[gnu::noinline]] T solve_serially(Steps<T> steps, T carry, T* x) {
   for (std::size_t i = 0; i < steps.count; ++i) {

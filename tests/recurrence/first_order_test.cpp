@@ -80,6 +80,11 @@ TEST_P(ArrayRecurrence, StaysAccurateThroughRunsOfGrowthAndDecay) {
   }));
 }
 
+TEST_P(ArrayRecurrence, StaysAccurateWithCoefficientsThatSwingAroundOne) {
+  check_accuracy<double>(
+      cube, {test::uniform<double>(5001, 0, 2, 1), test::uniform<double>(5001, -1, 1, 2), 1}, 0);
+}
+
 TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {
   auto x = test::listed<double>(cube, {{}, {1}, {}, {2, 3}});
   solve_recurrence(cube, 0.5, x, 4, x);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <xorcube/cube.hpp>
+
+#include "kernels/recurrence.hpp"
+
+namespace xorcube::array {
+
+/// For float and double, which at this order have kernels of their own.
+template <class T>
+void solve_first_order(Cube& cube, kernels::Steps<T> steps, T x0, T* x);
+
+}  // namespace xorcube::array

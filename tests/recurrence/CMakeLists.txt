@@ -1,0 +1,1 @@
+xorcube_parallel_test(recurrence *.cpp)
