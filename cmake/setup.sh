@@ -22,7 +22,7 @@ packages_of() {
         ;;
       test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-scipy python3-pytest ;;
       optional-test) echo libsimgrid-dev iproute2 ;;
-      lint) echo git clang-format-16 clang-tidy-16 shellcheck mypy ;;
+      lint) echo git clang-format-16 clang-tidy-22 shellcheck mypy ;;
     esac
   done
 }
