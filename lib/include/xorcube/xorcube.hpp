@@ -3,6 +3,7 @@
 
 #include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
+#include <xorcube/explain.hpp>
 #include <xorcube/extrema.hpp>
 #include <xorcube/filter.hpp>
 #include <xorcube/partition.hpp>

@@ -7,6 +7,7 @@
 #include "calibration/summary.hpp"
 #include "plot/chart.hpp"
 #include "plot/heat_map.hpp"
+#include "plot/region_map.hpp"
 
 namespace xorcube::calibration {
 

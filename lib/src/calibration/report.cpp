@@ -6,7 +6,9 @@
 #include <xorcube/calibrate.hpp>
 
 #include "calibration/page.hpp"
+#include "calibration/winners.hpp"
 #include "model/fit.hpp"
+#include "model/paper_cube.hpp"
 
 namespace xorcube {
 namespace calibration {
@@ -74,8 +76,7 @@ void add_summary(Page& page, const Calibration& calibration) {
   page.table(link_table(profile));
   page.paragraph(
       "± is the 95% confidence interval. Messages of length n½ reach half the bandwidth. The gap "
-      "is "
-      "what each further short message adds to a round. Contention is how much longer a long "
+      "is what each further short message adds to a round. Contention is how much longer a long "
       "exchange takes while all pairs make one. The error is the piecewise model's median miss on "
       "sizes left out of its fit.");
 
@@ -131,6 +132,18 @@ void add_edges(Page& page, const EdgeTimes& edges) {
         fmt::format("{}{}", column * edges.ranks_per_group, edges.ranks_per_group > 1 ? "…" : ""));
   }
   page.figure(map);
+}
+
+void add_winners(Page& page, const Profile& profile) {
+  const Machine machine{profile};
+  page.heading("Which algorithm wins where");
+  page.paragraph(fmt::format(
+      "What xorcube chooses with this profile for floating-point data ({}). Counts of ranks other "
+      "than this job's are extrapolated. Rest the pointer on a cell for its predicted time; "
+      "'xorcube explain' gives the reasons.",
+      describe(machine)));
+  const auto ranks = static_cast<int>(profile.origin ? profile.origin->ranks : 0);
+  for (const plot::RegionMap& map : map_winners(machine, ranks)) page.figure(map);
 }
 
 void add_link(Page& page, const Link& link, const Measurements& measured) {
@@ -205,6 +218,7 @@ std::string to_html(const Calibration& calibration) {
   add_summary(page, calibration);
   if (calibration.survey) add_survey(page, *calibration.survey);
   add_edges(page, calibration.edges);
+  add_winners(page, profile);
   for (std::size_t i = 0; i < profile.links.size(); ++i) {
     add_link(page, profile.links[i], calibration.measurements[i]);
   }

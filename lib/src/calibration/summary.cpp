@@ -18,7 +18,7 @@ constexpr double poor_fit = 0.15;
 constexpr std::size_t most_on_a_terminal = 10;
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return plot::format_count(static_cast<double>(count), noun);
 }
 
 /// The farther end of the interval, as a share of the estimate.

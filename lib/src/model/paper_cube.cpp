@@ -107,22 +107,34 @@ Choice PaperCube::tune(const Algorithm& algorithm, const Load& load) const {
   return *best;
 }
 
-Choice PaperCube::choose(const Load& load) const {
-  if (machine_.network == Network::complete) return xorcube::choose(model_, load);
+Choice PaperCube::choose(const Load& load, std::string_view name) const {
+  if (machine_.network == Network::complete) return xorcube::choose(model_, load, name);
+  if (!name.empty()) {
+    const Algorithm& named = *xorcube::choose(model_, load, name).algorithm;
+    if (carries(named)) return tune(named, load);
+    throw Error{fmt::format("the algorithm '{}' needs links that a {} lacks", name,
+                            name_of(machine_.network))};
+  }
   std::optional<Choice> best;
   for (const Algorithm* algorithm : algorithms_for(load.operation)) {
     if (!is_eligible(*algorithm, load) || !carries(*algorithm)) continue;
     const Choice choice = tune(*algorithm, load);
     if (!best || choice.seconds < best->seconds * (1 - 1e-9)) best = choice;
   }
-  return best.value();
+  if (best) return *best;
+  throw Error{fmt::format("no algorithm for {} keeps to the links of a {}", name_of(load.operation),
+                          name_of(machine_.network))};
+}
+
+LinkClass PaperCube::link_class(const Edge& edge) const {
+  const bool joins_nodes = machine_.network == Network::bus && ranks_per_node(machine_) == 1;
+  return joins_nodes ? LinkClass::network : edge.link;
 }
 
 double PaperCube::seconds(const Traffic& traffic) const {
   if (machine_.network != Network::bus) return model_.seconds(traffic);
-  const LinkClass line = ranks_per_node(machine_) == 1 ? LinkClass::network : traffic.edge.link;
   return traffic.rounds * traffic.messages * traffic.edge.users *
-         seconds_for(model_.link(line).segments, traffic.bytes);
+         seconds_for(model_.link(link_class(traffic.edge)).segments, traffic.bytes);
 }
 
 double PaperCube::seconds(const Cost& cost) const {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <xorcube/machine.hpp>
 
@@ -14,6 +15,9 @@ class PaperCube {
  public:
   /// Throws an Error if the machine cannot have that many ranks. The machine must outlive it.
   PaperCube(const Machine& machine, int ranks);
+  /// A copy of a running cube.
+  PaperCube(const Machine& machine, Placement placement, Model model)
+      : machine_{machine}, placement_{std::move(placement)}, model_{std::move(model)} {}
 
   int size() const { return placement_.size(); }
   const Placement& placement() const { return placement_; }
@@ -25,8 +29,10 @@ class PaperCube {
   /// Whether the network has links for all of the algorithm's messages.
   bool carries(const Algorithm& algorithm) const;
   Choice tune(const Algorithm& algorithm, const Load& load) const;
-  Choice choose(const Load& load) const;
+  /// The best eligible algorithm, or the one named. Throws if the name does not fit the job.
+  Choice choose(const Load& load, std::string_view name = {}) const;
 
+  LinkClass link_class(const Edge& edge) const;
   double seconds(const Traffic& traffic) const;
   double seconds(const Cost& cost) const;
 

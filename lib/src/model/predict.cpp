@@ -125,13 +125,13 @@ std::string to_svg(const Prediction& prediction) {
     };
     plot::Series curve{"predicted", plot::faint_ink};
     for (const ScalingPoint& point : prediction.points) curve.curve.push_back(place(point));
-    return plot::Chart{
+    return plot::draw(plot::Chart{
         axis.title,
         {"ranks", Scale::log2},
         axis,
         {curve,
          {"minimum time", plot::series_colour(1), {}, {place(prediction.fastest)}},
-         {"cost-optimal", plot::series_colour(0), {}, {place(prediction.cost_optimal)}}}};
+         {"cost-optimal", plot::series_colour(0), {}, {place(prediction.cost_optimal)}}}});
   };
   const std::array charts{
       chart_of({"time", Scale::log10, plot::format_seconds}, &ScalingPoint::seconds),
@@ -141,7 +141,7 @@ std::string to_svg(const Prediction& prediction) {
                [](const ScalingPoint& point) {
                  return static_cast<double>(point.iso_efficiency_elements.value_or(0));
                })};
-  return plot::to_svg(prediction.title, charts);
+  return plot::sheet_of(prediction.title, charts, 2).str();
 }
 
 }  // namespace xorcube

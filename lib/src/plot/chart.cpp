@@ -117,6 +117,8 @@ void draw_legend(Svg& svg, const std::vector<LegendEntry>& entries) {
   }
 }
 
+}  // namespace
+
 Svg draw(const Chart& chart) {
   const std::vector<LegendEntry> legend = lay_out_legend(chart);
   const double legend_height = legend.empty() ? 0 : legend.back().at.y + legend_row / 2;
@@ -156,22 +158,6 @@ Svg draw(const Chart& chart) {
   return svg;
 }
 
-}  // namespace
-
 std::string to_svg(const Chart& chart) { return draw(chart).str(); }
-
-std::string to_svg(std::string_view title, std::span<const Chart> charts) {
-  constexpr double title_height = 40;
-  const Point cell = draw(charts.front()).size();
-  const auto corner = [&](std::size_t column, std::size_t row) {
-    return Point{double(column) * cell.x, title_height + double(row) * cell.y};
-  };
-  const Point end = corner(2, (charts.size() + 1) / 2);
-  Svg sheet{end.x, end.y, title};
-  sheet.text({end.x / 2, title_height / 2}, title, {Anchor::middle});
-  for (std::size_t i = 0; i < charts.size(); ++i)
-    sheet.inset(corner(i % 2, i / 2), draw(charts[i]));
-  return sheet.str();
-}
 
 }  // namespace xorcube::plot

@@ -37,9 +37,7 @@ struct Chart {
   double height = 340;  ///< without the legend
 };
 
+Svg draw(const Chart& chart);
 std::string to_svg(const Chart& chart);
-
-/// Charts of one size under a title, two to a row.
-std::string to_svg(std::string_view title, std::span<const Chart> charts);
 
 }  // namespace xorcube::plot

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <vector>
 
 namespace xorcube::plot {
 
@@ -126,6 +127,23 @@ void Svg::inset(Point corner, const Svg& picture) {
 void Svg::close_shape(std::string_view element, Colour fill, std::string_view tip) {
   markup_ += fmt::format(R"( fill="#{:06x}")", fill.rgb);
   markup_ += tip.empty() ? "/>\n" : fmt::format("><title>{}</title></{}>\n", escape(tip), element);
+}
+
+Svg sheet_of(std::string_view title, std::span<const Svg> pictures, std::size_t columns) {
+  constexpr double title_height = 40;
+  const double column_width = pictures.front().size().x;
+  std::vector<Point> corners;
+  double top = 0;
+  double bottom = title_height;
+  for (std::size_t i = 0; i < pictures.size(); ++i) {
+    if (i % columns == 0) top = bottom;
+    corners.push_back({column_width * double(i % columns), top});
+    bottom = std::max(bottom, top + pictures[i].size().y);
+  }
+  Svg sheet{column_width * double(columns), bottom, title};
+  sheet.text({sheet.size().x / 2, title_height / 2}, title, {Font::Anchor::middle});
+  for (std::size_t i = 0; i < pictures.size(); ++i) sheet.inset(corners[i], pictures[i]);
+  return sheet;
 }
 
 }  // namespace xorcube::plot

@@ -77,4 +77,7 @@ class Svg {
   std::string markup_;
 };
 
+/// Pictures of one width under a title, in rows of `columns`.
+Svg sheet_of(std::string_view title, std::span<const Svg> pictures, std::size_t columns);
+
 }  // namespace xorcube::plot

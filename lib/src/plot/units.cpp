@@ -37,6 +37,10 @@ std::string format_bandwidth(double bytes_per_second) {
   return with_unit(bytes_per_second, 1000, {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"});
 }
 
+std::string format_count(double count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_number(count), noun, count == 1 ? "" : "s");
+}
+
 std::string format_percent(double fraction) {
   return format_number(std::round(fraction * 1000) / 10 + 0.0) + "%";  // adding 0 turns -0 into 0
 }

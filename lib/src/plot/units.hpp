@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace xorcube::plot {
 
@@ -11,6 +12,8 @@ std::string format_seconds(double seconds);
 std::string format_bytes(double bytes);
 /// In powers of 1000, as links are sold.
 std::string format_bandwidth(double bytes_per_second);
+/// Such as "1 rank" and "2 ranks".
+std::string format_count(double count, std::string_view noun);
 /// 0.05 is "5%".
 std::string format_percent(double fraction);
 

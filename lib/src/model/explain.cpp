@@ -1,0 +1,167 @@
+#include "model/explain.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include <xorcube/error.hpp>
+
+#include "collectives/specification.hpp"
+#include "plot/units.hpp"
+#include "schedule/drawing.hpp"
+
+namespace xorcube {
+namespace {
+
+constexpr int most_drawn_ranks = 64;
+/// A miniature has this many nodes of this many ranks, and no larger radix.
+constexpr int miniature_side = 4;
+constexpr std::size_t most_bytes = std::size_t{1} << 40;
+
+/// Those whose cost follows from one length.
+std::vector<Operation> even_operations() {
+  std::vector<Operation> operations;
+  for (int i = 0; i <= static_cast<int>(Operation::transfer); ++i) {
+    const auto operation = static_cast<Operation>(i);
+    if (traits_of(operation).input != Extent::any) operations.push_back(operation);
+  }
+  return operations;
+}
+
+Operation operation_named(std::string_view name) {
+  for (const Operation operation : even_operations()) {
+    if (name_of(operation) == name) return operation;
+  }
+  throw Error{fmt::format("there is no collective '{}'; choose from {}", name,
+                          fmt::join(explainable_operations(), ", "))};
+}
+
+std::string describe(const Choice& choice, const Job& job) {
+  const auto& [inner, outer, window, segments] = choice.tuning;
+  std::vector<std::string> parts;
+  switch (choice.algorithm->knob) {
+    case Knob::none: break;
+    case Knob::window: parts = {fmt::format("window {}", window)}; break;
+    case Knob::segments: parts = {plot::format_count(segments, "segment")}; break;
+    case Knob::flat_radix: parts = {fmt::format("radix {}", inner)}; break;
+    case Knob::radices:
+      if (job.groups().count() > 1 && job.groups().inner().size > 1) {
+        parts = {fmt::format("radix {} in nodes, {} across", inner, outer)};
+      } else {
+        parts = {fmt::format("radix {}", job.groups().count() > 1 ? outer : inner)};
+      }
+  }
+  if (choice.tiles > 1) parts.push_back(fmt::format("{} tiles", choice.tiles));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Candidate assess(const PaperCube& cube, const Algorithm& algorithm, const Load& load) {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  if (!algorithm.runs_on(load.size())) return {algorithm.name, "", never, "needs 2^d ranks"};
+  if (!cube.carries(algorithm)) return {algorithm.name, "", never, "leaves the network's links"};
+  const Choice choice = cube.tune(algorithm, load);
+  Candidate candidate{algorithm.name, describe(choice, load), choice.seconds};
+  if (choice.scratch > scratch_allowance(load)) candidate.obstacle = "needs too much memory";
+  if (!is_eligible(algorithm, load)) candidate.obstacle = "only for exact operators";
+  return candidate;
+}
+
+void add_phases(Explanation& explanation, const PaperCube& cube, const Choice& choice, Load load) {
+  const auto tiles = static_cast<double>(choice.tiles);
+  load.bytes = load.piece(load.bytes, tiles);
+  const Cost cost = choice.algorithm->cost(load, choice.tuning);
+  for (const Traffic& traffic : cost.traffic) {
+    if (traffic.rounds == 0 || traffic.messages == 0) continue;
+    explanation.phases.push_back({tiles * traffic.rounds, traffic.messages, traffic.bytes,
+                                  traffic.both_ways, cube.link_class(traffic.edge),
+                                  tiles * cube.seconds(traffic)});
+  }
+  explanation.local_seconds =
+      tiles * cube.seconds(Cost{.combined = cost.combined, .copied = cost.copied});
+}
+
+Diagram diagram_of(const Choice& choice, const Job& job, std::size_t bytes) {
+  const std::size_t element_size = std::gcd(bytes, sizeof(double));
+  const std::size_t count = ceil_div(bytes / element_size, choice.tiles);
+  Shape shape{job};
+  if (traits_of(job.operation).elementwise()) {
+    shape.count = count;
+  } else {
+    shape.blocks = Blocks::of_length(count);
+  }
+  if (job.operation == Operation::shift) shape.argument = 1 % job.size();
+  const Ensemble all{*choice.algorithm, shape, choice.tuning, false,
+                     [](int, int) { return false; }};
+
+  Diagram diagram = trace(all.schedules, element_size, *job.placement);
+  const std::string tuning = describe(choice, job);
+  diagram.caption =
+      fmt::format("{}{} on {}", choice.algorithm->name, tuning.empty() ? "" : " (" + tuning + ")",
+                  plot::format_count(job.size(), "rank"));
+  return diagram;
+}
+
+Diagram miniature_of(Choice choice, Job job, std::size_t bytes) {
+  const Groups& nodes = job.placement->nodes();
+  std::vector<int> hosts(std::size_t{miniature_side} * miniature_side);
+  for (int rank = 0; rank < std::ssize(hosts) && nodes.count() > 1; ++rank) {
+    hosts[rank] = rank / std::min(nodes.inner().size, miniature_side);
+  }
+  const Placement placement = Placement::on_hosts(hosts);
+  job.placement = &placement;
+  auto& [inner, outer, window, segments] = choice.tuning;
+  for (int* knob : {&inner, &outer, &window, &segments}) *knob = std::min(*knob, miniature_side);
+  choice.tiles = 1;
+  Diagram diagram = diagram_of(choice, job, bytes);
+  diagram.caption += ", as a miniature";
+  return diagram;
+}
+
+const Candidate& candidate_named(const std::vector<Candidate>& candidates, std::string_view name) {
+  return *std::ranges::find(candidates, name, &Candidate::algorithm);
+}
+
+}  // namespace
+
+std::vector<std::string_view> explainable_operations() {
+  std::vector<std::string_view> names;
+  for (const Operation operation : even_operations()) names.push_back(name_of(operation));
+  return names;
+}
+
+Explanation explain(const PaperCube& cube, std::string_view where, std::string_view operation,
+                    std::size_t bytes, const ExplainOptions& options) {
+  if (bytes > most_bytes) throw Error{fmt::format("the model covers up to 1 TiB, not {} B", bytes)};
+  if (operation == name_of(Operation::barrier)) bytes = 0;
+  const Load load = cube.load(operation_named(operation), static_cast<double>(bytes),
+                              options.exact ? Freedom::reorder : Freedom::none);
+  Explanation explanation{fmt::format("{} of {}{} on {}; {}", operation,
+                                      plot::format_bytes(load.bytes),
+                                      traits_of(load.operation).elementwise() ? "" : " a block",
+                                      plot::format_count(cube.size(), "rank"), where)};
+
+  const Choice winner = cube.choose(load);
+  for (const Algorithm* algorithm : algorithms_for(load.operation)) {
+    explanation.candidates.push_back(assess(cube, *algorithm, load));
+  }
+  std::ranges::stable_sort(explanation.candidates, {}, [&](const Candidate& candidate) {
+    return std::pair{candidate.algorithm != winner.algorithm->name, candidate.seconds};
+  });
+
+  const Choice shown = cube.choose(load, options.algorithm);
+  explanation.shown = candidate_named(explanation.candidates, shown.algorithm->name);
+  add_phases(explanation, cube, shown, load);
+  explanation.diagram = cube.size() <= most_drawn_ranks ? diagram_of(shown, load, bytes)
+                                                        : miniature_of(shown, load, bytes);
+  return explanation;
+}
+
+Explanation explain(std::string_view operation, int ranks, std::size_t bytes,
+                    const Machine& machine, const ExplainOptions& options) {
+  return explain(PaperCube{machine, ranks}, describe(machine), operation, bytes, options);
+}
+
+}  // namespace xorcube
