@@ -64,6 +64,7 @@ const Registration registration{{
                 {"all-pairs", nullptr, "time every pair of nodes, and name the slow ones"}},
     .example = "mpirun -n 2 xorcube calibrate -o profile.json --report report.html",
     .run = run,
+    .writes_profile = true,
 }};
 
 }  // namespace

@@ -49,6 +49,9 @@ struct Command {
 
   /// Runs on every rank. Rank 0 alone prints; `fail_together` reports one rank's failure.
   void (*run)(Cube& cube, const Arguments& arguments);
+
+  /// It makes the file that XORCUBE_PROFILE names, so that may be missing or damaged.
+  bool writes_profile = false;
 };
 
 struct Registration {

@@ -39,6 +39,7 @@ void run(const std::vector<std::string>& words, std::string& help_topic) {
   const Arguments arguments = parse(command, {words.begin() + 1, words.end()});
   if (arguments.has("help")) return print_once(help(command));
 
+  if (command.writes_profile) unsetenv("XORCUBE_PROFILE");
   if (arguments.has("profile")) setenv("XORCUBE_PROFILE", arguments["profile"].c_str(), 1);
   Cube cube{MPI_COMM_WORLD};
   command.run(cube, arguments);

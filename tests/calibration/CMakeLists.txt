@@ -14,4 +14,7 @@ if(XORCUBE_BUILD_APPS)
   calibrate_command_test(one_rank 1 "xorcube: .*needs two ranks")
   calibrate_command_test(same_file 2 "xorcube: .*name the same file" -o p.json --report ./p.json)
   calibrate_command_test(profile_to_a_missing_folder 2 "xorcube: .*missing/p.json" -o missing/p.json)
+  # These also show that calibration ignores a profile that is not there.
+  set_property(TEST calibration.profile_to_a_missing_folder calibration.one_rank
+    APPEND PROPERTY ENVIRONMENT XORCUBE_PROFILE=absent.json)
 endif()

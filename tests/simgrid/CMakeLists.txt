@@ -37,10 +37,14 @@ foreach(shape IN ITEMS "32;1" "24;8")
   set_tests_properties(simgrid.${ranks}x${per_node} PROPERTIES TIMEOUT 600)
 endforeach()
 
+xorcube_simulated_program(simulated-calibration calibration_main.cpp)
+add_test(NAME simgrid.calibration
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/smpirun.sh 4 2 $<TARGET_FILE:simulated-calibration>)
+
 # xorcube-bench with the benchmarks that mean something in simulated time. Built on request.
 if(XORCUBE_BUILD_APPS)
   find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
-  set(sources main benchmark best_of race grid scale)
+  set(sources main benchmark best_of race grid scale model calibrations known_network)
   list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/apps/bench/\\0.cpp")
   xorcube_simulated_program(simulated-bench EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(simulated-bench PRIVATE Boost::program_options nlohmann_json::nlohmann_json)

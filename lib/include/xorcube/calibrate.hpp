@@ -18,7 +18,7 @@ namespace xorcube {
 struct CalibrationOptions {
   /// Also time every pair of nodes (on one node, every pair of ranks), and name the slow ones.
   bool all_pairs = false;
-  /// A link's sizes are timed again and again for about this long: at least 3 times, at most 15.
+  /// A link's sizes are timed again and again for about this long: up to 15 times.
   double seconds_per_link = 1;
   /// The longest message, from 4 KiB to 1 GiB. A slow link stops short of it.
   std::size_t largest_bytes = std::size_t{16} << 20;
@@ -32,6 +32,8 @@ struct Measurements {
   int other = 0;
   std::vector<Sample> ping_pong;  ///< one way
   std::vector<Sample> exchange;
+  /// Short messages kept their speed throughout. On a virtual machine the processors may move.
+  bool steady = true;
 };
 
 /// The time of a long exchange on the cube's edges, while all pairs of a dimension make one.

@@ -1,6 +1,7 @@
 #include "calibration/contention.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/fit.hpp"
 #include "plot/heat_map.hpp"
@@ -14,14 +15,15 @@ constexpr double seconds_per_dimension = 0.1;
 double time_dimension(Cube& cube, int dimension, Buffers& buffers, std::size_t bytes) {
   cube.exchange(buffers.in(bytes), buffers.out(bytes), dimension);  // also opens the connections
   std::vector<double> times;
-  double spent = 0;
-  while (times.size() < most_calls && spent < seconds_per_dimension) {
+  std::vector<double> slowest;
+  while (times.size() < most_calls && !has_settled(slowest) &&
+         std::reduce(slowest.begin(), slowest.end()) < seconds_per_dimension) {
     buffers.rewrite(bytes);
     cube.barrier();
     const double start = MPI_Wtime();
     cube.exchange(buffers.in(bytes), buffers.out(bytes), dimension);
     times.push_back(seconds_since(start));
-    spent += cube.allreduce(times.back(), max);
+    slowest.push_back(cube.allreduce(times.back(), max));
   }
   return model::median(times);
 }

@@ -13,6 +13,8 @@ namespace {
 constexpr int most_sampled_pairs = 5;
 constexpr int fewest_passes = 3;
 constexpr int most_passes = 15;
+constexpr std::size_t short_sizes = 8;
+constexpr double tolerated_drift = 1.6;
 constexpr double batch_seconds = 200e-6;
 constexpr double most_calls_per_batch = 48;
 /// The messages of a busy round, and the rounds and batches in which it is timed.
@@ -50,6 +52,22 @@ class Curve {
     std::vector<Sample> samples = ladder_;
     for (std::size_t i = 0; i < samples.size(); ++i) samples[i].seconds = model::median(times_[i]);
     return samples;
+  }
+
+  /// Whether the last two passes leave nothing for a third to find.
+  bool repeats() const {
+    return std::ranges::all_of(times_, [](const auto& times) { return has_settled(times); });
+  }
+
+  /// Whether the shortest messages took about as long in every pass.
+  bool is_steady() const {
+    std::vector<double> passes(times_.front().size());
+    for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+      std::vector<double> times(short_sizes);
+      for (std::size_t i = 0; i < short_sizes; ++i) times[i] = times_[i][pass];
+      passes[pass] = model::median(times);
+    }
+    return model::quantile(passes, 0.8) < tolerated_drift * model::quantile(passes, 0.2);
   }
 
  private:
@@ -141,18 +159,23 @@ Measurements measure_sizes(Cube& cube, Pair pair, const CalibrationOptions& opti
 
   Curve ping_pong{Pattern::ping_pong, ladder};
   Curve exchange{Pattern::exchange, ladder};
-  bool time_left = true;
-  for (int pass = 0; pass < fewest_passes || (pass < most_passes && time_left); ++pass) {
+  bool goes_on = true;
+  for (int passes = 1; goes_on; ++passes) {
     if (probes) {
       ping_pong.add_pass(probe);
       exchange.add_pass(probe);
     }
-    time_left = seconds_since(start) < options.seconds_per_link;
-    cube.broadcast(std::span{&time_left, 1}, leader);
+    const bool time_left = passes < most_passes && seconds_since(start) < options.seconds_per_link;
+    goes_on = (passes < fewest_passes || time_left) && !(ping_pong.repeats() && exchange.repeats());
+    cube.broadcast(std::span{&goes_on, 1}, leader);
   }
 
   Measurements measured{pair.leader, pair.follower};
-  if (probes) measured = {pair.leader, pair.follower, ping_pong.medians(), exchange.medians()};
+  if (probes) {
+    measured = {pair.leader, pair.follower, ping_pong.medians(), exchange.medians(),
+                ping_pong.is_steady()};
+  }
+  cube.broadcast(std::span{&measured.steady, 1}, leader);
   share(cube, measured.ping_pong, leader);
   share(cube, measured.exchange, leader);
   return measured;

@@ -3,6 +3,7 @@
 // MPI_Wtime is the only clock and every loop has a count, so the probes also run in simulated time.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,6 +22,11 @@ inline std::size_t long_bytes(const CalibrationOptions& options) {
 
 /// Positive even if the clock has not moved.
 inline double seconds_since(double start) { return std::max(MPI_Wtime() - start, 1e-10); }
+
+/// Whether the last two times agree more closely than noise allows, as they do in a simulation.
+inline bool has_settled(std::span<const double> times) {
+  return times.size() >= 2 && std::abs(times.back() / times.end()[-2] - 1) < 1e-3;
+}
 
 /// Gives every rank the root's vector or string, whose length the others need not know.
 template <class Container>

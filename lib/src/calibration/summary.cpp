@@ -85,6 +85,14 @@ std::vector<std::string> warnings(const Calibration& calibration, std::size_t mo
     lines.push_back(fmt::format("The times for {} scatter by {}. Was the machine busy?",
                                 link_name(link), format_percent(link.accuracy->median_error)));
   }
+  for (std::size_t i = 0; i < calibration.measurements.size(); ++i) {
+    if (calibration.measurements[i].steady) continue;
+    lines.push_back(
+        fmt::format("The latency of {} changed while it was timed, as when unbound ranks or a "
+                    "virtual machine's "
+                    "processors move. The figures are for the commoner state.",
+                    link_name(profile.links[i])));
+  }
   if (const auto& survey = calibration.survey) {
     const auto& hosts = survey->hosts;
     list_slow(lines, survey->slow_hosts, "host", most,

@@ -125,13 +125,14 @@ std::string to_svg(const Prediction& prediction) {
     };
     plot::Series curve{"predicted", plot::faint_ink};
     for (const ScalingPoint& point : prediction.points) curve.curve.push_back(place(point));
-    return plot::draw(plot::Chart{
-        axis.title,
-        {"ranks", Scale::log2},
-        axis,
-        {curve,
-         {"minimum time", plot::series_colour(1), {}, {place(prediction.fastest)}},
-         {"cost-optimal", plot::series_colour(0), {}, {place(prediction.cost_optimal)}}}});
+    plot::Chart chart;
+    chart.description = axis.title;
+    chart.x = {"ranks", Scale::log2};
+    chart.y = axis;
+    chart.series = {curve,
+                    {"minimum time", plot::series_colour(1), {}, {place(prediction.fastest)}},
+                    {"cost-optimal", plot::series_colour(0), {}, {place(prediction.cost_optimal)}}};
+    return plot::draw(chart);
   };
   const std::array charts{
       chart_of({"time", Scale::log10, plot::format_seconds}, &ScalingPoint::seconds),
