@@ -168,6 +168,7 @@ TEST(Report, StandsAloneAndKeepsNamesAsText) {
   Calibration calibration = calibration_with(survey);
   calibration.profile.origin->host = survey.hosts[2];
   const std::string html = to_html(calibration);
+  EXPECT_THAT(html, HasSubstr("<title>2 ranks, 8 B: recursive-doubling, "));
   EXPECT_THAT(html, HasSubstr("Slow host &lt;script&gt;"));
   for (const char* unwanted : {"<script", "src=", "href=", "url(", "nan", "∞"}) {
     EXPECT_THAT(html, Not(HasSubstr(unwanted)));

@@ -86,6 +86,14 @@ TEST(Explain, ABusCarriesTheMessagesInTurn) {
   }
 }
 
+TEST(Explain, SharedMemoryCombinesAMessageAsItArrives) {
+  const auto local_seconds = [](Transport transport) {
+    const Machine machine{.ranks_per_node = 2, .transport = transport};
+    return explain("reduce", 2, 1 << 16, machine, {.algorithm = "binomial"}).local_seconds;
+  };
+  EXPECT_LT(local_seconds(Transport::shm), local_seconds(Transport::mpi) / 2);
+}
+
 TEST(Explain, RefusesNonsense) {
   EXPECT_THROW(explain("allreduc", 4, 8), Error);
   EXPECT_THROW(explain("allreduce", 0, 8), Error);

@@ -48,7 +48,8 @@ std::vector<Sample> climb_ladder(std::size_t largest_bytes,
     double steepest = sudden_step;
     for (auto rung = rungs.begin() + 1; rung != rungs.end(); ++rung) {
       const double step = step_between(rung[-1], *rung);
-      if (step > steepest) {
+      // No protocol changes among the longest messages, whose times are the noisiest.
+      if (step > steepest && rung->bytes <= always_reached) {
         steepest = step;
         above = rung;
       }

@@ -21,6 +21,7 @@ constexpr std::array operations{
 
 plot::RegionMap empty_map(Operation operation) {
   plot::RegionMap map{
+      fmt::format("The algorithm chosen for {}.", name_of(operation)),
       std::string{name_of(operation)}, "ranks",
       traits_of(operation).elementwise() ? "length of the vector" : "length of a block"};
   for (int power = shortest_log2; power <= longest_log2; ++power) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include <xorcube/error.hpp>
 
@@ -75,12 +76,18 @@ void add_phases(Explanation& explanation, const PaperCube& cube, const Choice& c
   const Cost cost = choice.algorithm->cost(load, choice.tuning);
   for (const Traffic& traffic : cost.traffic) {
     if (traffic.rounds == 0 || traffic.messages == 0) continue;
-    explanation.phases.push_back({tiles * traffic.rounds, traffic.messages, traffic.bytes,
-                                  traffic.both_ways, cube.link_class(traffic.edge),
-                                  tiles * cube.seconds(traffic)});
+    const Phase next{0, traffic.messages, traffic.bytes, traffic.both_ways,
+                     cube.link_class(traffic.edge)};
+    auto& phases = explanation.phases;
+    auto alike = std::ranges::find_if(phases, [&](const Phase& phase) {
+      return std::tie(phase.messages, phase.bytes, phase.both_ways, phase.link_class) ==
+             std::tie(next.messages, next.bytes, next.both_ways, next.link_class);
+    });
+    if (alike == phases.end()) alike = phases.insert(alike, next);
+    alike->rounds += tiles * traffic.rounds;
+    alike->seconds += tiles * cube.seconds(traffic);
   }
-  explanation.local_seconds =
-      tiles * cube.seconds(Cost{.combined = cost.combined, .copied = cost.copied});
+  explanation.local_seconds = tiles * cube.local_seconds(cost);
 }
 
 Diagram diagram_of(const Choice& choice, const Job& job, std::size_t bytes) {

@@ -66,8 +66,9 @@ std::string list_rounds(const Diagram& diagram) {
   for (const auto& round : diagram.rounds) {
     std::string arrows;
     for (const auto& [from, to, bytes] : round) arrows += fmt::format("{}→{} ", from, to);
-    table.push_back({std::to_string(table.size()), describe_lengths(round),
-                     round.size() <= most_listed_arrows ? arrows : std::to_string(round.size())});
+    table.push_back(
+        {std::to_string(table.size()), describe_lengths(round),
+         round.size() <= most_listed_arrows ? arrows : fmt::format("{} messages", round.size())});
   }
   std::string text = fmt::format("\n{}:\n{}", diagram.caption, plot::to_text(table, 3));
   if (diagram.further_rounds > 0) text += fmt::format("and {} more\n", diagram.further_rounds);
@@ -96,19 +97,19 @@ plot::Svg draw_candidates(const std::vector<Candidate>& candidates) {
 
 plot::Svg draw_phases(const Explanation& explanation) {
   std::vector<plot::Bar> bars;
-  double clock = 0;
+  double longest = explanation.local_seconds;
   for (const Phase& phase : explanation.phases) {
-    bars.push_back({describe(phase), clock, phase.seconds,
+    bars.push_back({describe(phase), phase.seconds,
                     link_colour(phase.link_class == LinkClass::network),
                     format_seconds(phase.seconds)});
-    clock += phase.seconds;
+    longest = std::max(longest, phase.seconds);
   }
-  bars.push_back({"combining and copying", clock, explanation.local_seconds, plot::faint_ink,
+  bars.push_back({"combining and copying", explanation.local_seconds, plot::faint_ink,
                   format_seconds(explanation.local_seconds)});
   return plot::draw_bars(
       fmt::format("The busiest rank's time in {}. Blue is within a node, and orange between nodes.",
                   label_of(explanation.shown)),
-      bars, explanation.shown.seconds, picture_width);
+      bars, longest, picture_width);
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ namespace {
 constexpr double default_gamma = 3e-11;
 /// What it costs to hand a processor to another rank.
 constexpr double switch_seconds = 1e-6;
+/// What is left of γ when a message is combined straight out of shared memory, in place of the
+/// receiver's copy and while the sender writes on.
+constexpr double streamed_share = 0.25;
 
 /// Figures typical of a server with a 100 Gbit/s network. Each is one line: a guess at where MPI
 /// changes protocol would have messages cut up to dodge a step that may not be there.
@@ -41,10 +44,15 @@ Link best_known(const Profile& profile, LinkClass link_class, Transport transpor
   return link;
 }
 
-double mu_for(const std::vector<Segment>& segments, double bytes) {
+/// What the bytes of a further message cost. On a network that is their time on the wire. Within a
+/// node the rank itself copies them, so it is all of the time that depends on their number.
+double seconds_in_transit(const std::vector<Segment>& segments, double bytes, LinkClass link) {
+  if (link != LinkClass::network) {
+    return std::max(0.0, seconds_for(segments, bytes) - segments.front().tau);
+  }
   const auto after = std::ranges::find_if(
       segments, [&](const Segment& s) { return static_cast<double>(s.from_bytes) > bytes; });
-  return after == segments.begin() ? after->mu : (after - 1)->mu;
+  return (after == segments.begin() ? after->mu : (after - 1)->mu) * bytes;
 }
 
 }  // namespace
@@ -70,7 +78,7 @@ double Model::seconds(const Traffic& traffic) const {
                                  ? (traffic.messages + traffic.overlapping) * users
                                  : traffic.messages * (users > 2 ? used.contention : 1);
   double round = seconds_for(segments, traffic.bytes) + (traffic.messages - 1) * used.gap +
-                 (on_the_link - 1) * mu_for(segments, traffic.bytes) * traffic.bytes;
+                 (on_the_link - 1) * seconds_in_transit(segments, traffic.bytes, traffic.edge.link);
   if (crowding_ > 1) {
     // Ranks take turns. One that both sends and receives needs a second turn, for the answer.
     round += (traffic.both_ways ? 2 : 1) * switch_seconds;
@@ -79,8 +87,21 @@ double Model::seconds(const Traffic& traffic) const {
   return traffic.rounds * round;
 }
 
+double Model::local_seconds(const Cost& cost) const {
+  double streamed = 0;
+  for (const Traffic& traffic : cost.traffic) {
+    // Operands that arrive together, or over a series of rounds, wait in scratch for their turn.
+    const bool alone = traffic.messages == 1 && traffic.rounds == 1;
+    if (alone && link(traffic.edge.link).transport == Transport::shm && crowding_ == 1) {
+      streamed += traffic.bytes;
+    }
+  }
+  const double spared = (1 - streamed_share) * std::min(streamed, cost.combined);
+  return gamma_ * (cost.combined - spared + cost.copied);
+}
+
 double Model::seconds(const Cost& cost) const {
-  double total = gamma_ * (cost.combined + cost.copied);
+  double total = local_seconds(cost);
   for (const Traffic& traffic : cost.traffic) total += seconds(traffic);
   return total;
 }

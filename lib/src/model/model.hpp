@@ -18,6 +18,8 @@ class Model {
   const Link& link(LinkClass link_class) const { return links_[static_cast<int>(link_class)]; }
 
   double seconds(const Traffic& traffic) const;
+  /// What combining and copying add to the traffic.
+  double local_seconds(const Cost& cost) const;
   double seconds(const Cost& cost) const;
 
  private:

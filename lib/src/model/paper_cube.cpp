@@ -137,8 +137,13 @@ double PaperCube::seconds(const Traffic& traffic) const {
          seconds_for(model_.link(link_class(traffic.edge)).segments, traffic.bytes);
 }
 
+double PaperCube::local_seconds(const Cost& cost) const {
+  if (machine_.network != Network::bus) return model_.local_seconds(cost);
+  return model_.local_seconds({.combined = cost.combined, .copied = cost.copied});
+}
+
 double PaperCube::seconds(const Cost& cost) const {
-  double total = model_.seconds(Cost{.combined = cost.combined, .copied = cost.copied});
+  double total = local_seconds(cost);
   for (const Traffic& traffic : cost.traffic) total += seconds(traffic);
   return total;
 }

@@ -34,6 +34,7 @@ class PaperCube {
 
   LinkClass link_class(const Edge& edge) const;
   double seconds(const Traffic& traffic) const;
+  double local_seconds(const Cost& cost) const;
   double seconds(const Cost& cost) const;
 
   // The terms of the formulas, in seconds.

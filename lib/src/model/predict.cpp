@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <functional>
 
 #include <xorcube/error.hpp>
 
@@ -62,6 +64,10 @@ std::string describe(const ScalingPoint& point) {
   return fmt::format("p = {}, with time {}, speed-up {} and efficiency {}", point.ranks,
                      plot::format_seconds(point.seconds), plot::format_number(point.speed_up),
                      plot::format_percent(point.efficiency));
+}
+
+std::string format_ranks(double ranks) {
+  return ranks < 1e4 ? plot::format_number(ranks) : fmt::format("2^{:.0f}", std::log2(ranks));
 }
 
 std::string iso_efficiency_heading(const Prediction& prediction) {
@@ -127,7 +133,7 @@ std::string to_svg(const Prediction& prediction) {
     for (const ScalingPoint& point : prediction.points) curve.curve.push_back(place(point));
     plot::Chart chart;
     chart.description = axis.title;
-    chart.x = {"ranks", Scale::log2};
+    chart.x = {"ranks", Scale::log2, format_ranks};
     chart.y = axis;
     chart.series = {curve,
                     {"minimum time", plot::series_colour(1), {}, {place(prediction.fastest)}},

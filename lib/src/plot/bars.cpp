@@ -22,10 +22,10 @@ Svg draw_bars(std::string_view caption, std::span<const Bar> bars, double full, 
   svg.text({12, 16}, caption);
   double y = top + row / 2;
   for (const Bar& bar : bars) {
-    double end = std::max(x_of(bar.start + bar.length), x_of(bar.start) + 1);
+    double end = std::max(x_of(bar.length), left + 1);
     svg.text({left - 8, y}, bar.label, {Font::Anchor::end, faint_ink});
-    svg.rectangle({x_of(bar.start), y - 7}, end - x_of(bar.start), 14, bar.colour);
-    if (bar.start + bar.length > full * 1.001) {
+    svg.rectangle({left, y - 7}, end - left, 14, bar.colour);
+    if (bar.length > full * 1.001) {
       svg.arrow({end, y}, {end + arrow_length, y}, {bar.colour, 2});
       end += arrow_length;
     }

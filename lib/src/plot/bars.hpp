@@ -1,4 +1,4 @@
-// Labelled horizontal bars, for a comparison or a timeline.
+// Labelled horizontal bars.
 #pragma once
 
 #include <span>
@@ -11,7 +11,6 @@ namespace xorcube::plot {
 
 struct Bar {
   std::string label;
-  double start = 0;
   double length = 0;
   Colour colour;
   std::string note;  ///< stands after the bar

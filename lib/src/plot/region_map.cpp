@@ -11,7 +11,7 @@ std::string to_svg(const RegionMap& map) {
   constexpr double width = 560;
   constexpr double left = 62;
   constexpr double right = width - 176;
-  constexpr double top = 8;
+  constexpr double top = 24;
   constexpr double row_height = 15;
   const double bottom = top + row_height * double(map.rows.size());
   const double column_width = (right - left) / double(map.columns.size());
@@ -20,6 +20,7 @@ std::string to_svg(const RegionMap& map) {
   };
 
   Svg svg{width, bottom + 42, map.description};
+  svg.text({(left + right) / 2, top / 2}, map.title, {Anchor::middle});
   for (std::size_t i = 0; i < map.cells.size(); ++i) {
     svg.rectangle(corner(i / map.columns.size(), i % map.columns.size()), column_width - 1,
                   row_height - 1, series_colour(map.cells[i].name), map.cells[i].tip);

@@ -14,6 +14,7 @@ struct RegionMap {
   };
 
   std::string description;
+  std::string title;
   std::string row_title;
   std::string column_title;
   std::vector<std::string> rows;     ///< from the bottom
