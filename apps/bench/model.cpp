@@ -104,9 +104,11 @@ Trial try_algorithms(State& state, std::string_view operation, std::size_t bytes
   contenders.reserve(eligible.size() + 1);
   for (const Candidate& each : eligible) contenders.push_back(match.ours({each.algorithm}));
   contenders.push_back(match.ours());
-  // The model prices one call. On many ranks, calls that run back to back overlap like a pipeline.
+  // The model prices one call that all ranks enter together. On many ranks, calls that run back to
+  // back overlap like a pipeline.
+  const Method one_by_one{.line_up = [&] { state.cube.barrier(); }};
   const std::vector<double> seconds =
-      race(contenders, is_large(state.cube) ? Method{} : match.method());
+      race(contenders, is_large(state.cube) ? one_by_one : match.method());
 
   Trial trial;
   for (std::size_t i = 0; i < eligible.size(); ++i) {

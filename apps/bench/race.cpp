@@ -11,8 +11,9 @@ namespace {
 int most_batches = std::numeric_limits<int>::max();
 
 /// The slowest rank's time for calls that all ranks start together.
-double time_calls(const Contender& contender, int first, int count) {
+double time_calls(const Contender& contender, int first, int count, const Method& method) {
   MPI_Barrier(MPI_COMM_WORLD);
+  if (method.line_up) method.line_up();
   const double start = MPI_Wtime();
   contender(first, count);
   double elapsed = MPI_Wtime() - start;
@@ -22,11 +23,11 @@ double time_calls(const Contender& contender, int first, int count) {
 
 double time_batch(const Contender& contender, int batch, const Method& method) {
   const int calls = method.calls_per_batch;
-  if (!method.prepare) return time_calls(contender, batch * calls, calls) / calls;
+  if (!method.prepare) return time_calls(contender, batch * calls, calls, method) / calls;
   double elapsed = 0;
   for (int call = 0; call < calls; ++call) {
     method.prepare();
-    elapsed += time_calls(contender, batch * calls + call, 1);
+    elapsed += time_calls(contender, batch * calls + call, 1, method);
   }
   return elapsed / calls;
 }

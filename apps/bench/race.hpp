@@ -24,6 +24,8 @@ struct Method {
   int calls_per_batch = 1;
   /// Runs before each call, outside the timing. Without it, a batch's calls run back to back.
   std::function<void()> prepare;
+  /// Follows the MPI_Barrier before each timing, which may let ranks go microseconds apart.
+  std::function<void()> line_up;
 };
 
 /// Holds all later races to this many batches. Simulated time has no noise to average out.
