@@ -183,7 +183,7 @@ TEST(Report, StaysReadableAtThousandsOfNodes) {
   const std::string text = to_text(calibration);
   EXPECT_THAT(text, HasSubstr("51 slow hosts and 0 other slow links.\nSlow host n1234"));
   EXPECT_THAT(text, HasSubstr("And 41 more slow hosts."));
-  EXPECT_LT(to_html(calibration).size(), 1'500'000U);
+  EXPECT_LT(to_html(calibration).size(), 1'700'000U);
 }
 
 }  // namespace

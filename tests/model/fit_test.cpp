@@ -59,6 +59,13 @@ TEST(Fit, FindsWhereTheProtocolChanges) {
   EXPECT_NEAR(segments[2].mu, 2e-10, 1e-11);
 }
 
+TEST(Fit, TheSingleLineGivesTheSustainedRateOfALinkThatAllowsBursts) {
+  auto samples = measure({{0, 1e-5, 5e-10}}, 0.02);
+  for (auto& [bytes, seconds] : samples) seconds += 8e-9 * std::max(0.0, double(bytes) - 32768);
+  EXPECT_NEAR(fit_line(samples).tau, 1e-5, 5e-7);
+  EXPECT_NEAR(fit_line(samples).mu, 8.5e-9, 4e-10);
+}
+
 TEST(Fit, SeldomMistakesNoiseForAChange) {
   std::size_t segments = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {

@@ -63,7 +63,7 @@ struct Accuracy {
 struct Link {
   LinkClass link_class = LinkClass::network;
   Transport transport = Transport::mpi;
-  double tau = 0;                 ///< of the single line through all sizes
+  double tau = 0;                 ///< of the single line through short and long sizes
   double mu = 0;                  ///< likewise
   std::vector<Segment> segments;  ///< ascending, the first from 0 bytes
   double gap = 0;                 ///< what each further short message adds to a round

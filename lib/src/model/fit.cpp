@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <random>
@@ -17,7 +18,9 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Any two samples lie on a line, so it takes three to show one.
 constexpr std::size_t shortest_run = 3;
-/// A single line misses most links by about this much, so only worse samples are outliers to it.
+/// The single line rests on the sizes within this factor of the shortest and of the longest.
+constexpr double end_span = 8;
+/// Caches bend a curve by about this much there, so only worse samples are outliers to it.
 constexpr double line_outlier_scale = 0.25;
 /// However clean the data, differences below this do not deserve a segment.
 constexpr double least_noise = 0.01;
@@ -66,6 +69,15 @@ std::vector<Candidate> candidates_for(std::span<const Sample> samples, double ou
     }
   }
   return candidates;
+}
+
+std::vector<Sample> ends_of(std::span<const Sample> samples) {
+  std::vector<Sample> ends;
+  std::ranges::copy_if(samples, std::back_inserter(ends), [&](const Sample& sample) {
+    return size_of(sample) <= end_span * size_of(samples.front()) ||
+           size_of(sample) * end_span >= size_of(samples.back());
+  });
+  return ends;
 }
 
 Segment best_line(const std::vector<Candidate>& candidates, const std::vector<double>& weights) {
@@ -151,7 +163,8 @@ double quantile(std::vector<double> values, double q) {
 
 Segment fit_line(std::span<const Sample> samples) {
   require_usable(samples);
-  return best_line(candidates_for(samples, line_outlier_scale), std::vector(samples.size(), 1.0));
+  const std::vector<Sample> ends = ends_of(samples);
+  return best_line(candidates_for(ends, line_outlier_scale), std::vector(ends.size(), 1.0));
 }
 
 std::vector<Segment> fit_segments(std::span<const Sample> samples) {
@@ -186,8 +199,9 @@ std::vector<double> held_out_errors(std::span<const Sample> samples) {
 
 Accuracy assess_fit(std::span<const Sample> samples) {
   require_usable(samples);
-  const std::vector<Candidate> candidates = candidates_for(samples, line_outlier_scale);
-  std::vector<double> weights(samples.size(), 1.0);
+  const std::vector<Sample> ends = ends_of(samples);
+  const std::vector<Candidate> candidates = candidates_for(ends, line_outlier_scale);
+  std::vector<double> weights(ends.size(), 1.0);
   const Segment line = best_line(candidates, weights);
 
   std::mt19937 random;  // the default seed: the same samples give the same intervals
@@ -195,7 +209,7 @@ Accuracy assess_fit(std::span<const Sample> samples) {
   std::vector<double> mus;
   for (int resample = 0; resample < resamples; ++resample) {
     std::ranges::fill(weights, 0.0);
-    for (std::size_t draw = 0; draw < samples.size(); ++draw) ++weights[random() % weights.size()];
+    for (std::size_t draw = 0; draw < ends.size(); ++draw) ++weights[random() % weights.size()];
     const Segment resampled = best_line(candidates, weights);
     taus.push_back(resampled.tau);
     mus.push_back(resampled.mu);

@@ -12,7 +12,8 @@
 
 namespace xorcube::model {
 
-/// The best single line.
+/// The single line through the shortest and the longest sizes: τ is the latency, and 1/μ the
+/// sustained bandwidth. The sizes between follow protocols, caches and bursts, and would bend both.
 Segment fit_line(std::span<const Sample> samples);
 
 /// As many lines as the data can tell apart from its own noise.
