@@ -39,8 +39,8 @@ void measure(Cube& cube, std::string_view name, MPI_Datatype type, Results& resu
     scan_by_idiom(in, expected, type, cube.rank());
     ours(0);
     require_correct(cube, out == expected, "inclusive_scan");
-    return results.cells.emplace_back(Cell{fmt::format("scan of {}", name), length * sizeof(T),
-                                           std::move(peer), seconds[0], seconds[1]});
+    results.cells.push_back({fmt::format("scan of {}", name), length * sizeof(T), std::move(peer),
+                             seconds[0], seconds[1]});
   };
 
   for (const std::size_t length : cached_lengths) {
@@ -51,11 +51,14 @@ void measure(Cube& cube, std::string_view name, MPI_Datatype type, Results& resu
                              mean_speedup(std::span{results.cells}.last(cached_lengths.size())),
                              Target::Bound::at_least, 2.5});
 
-  const Cell in_memory = race_peer(memory_length, "memcpy", [](const auto& in, auto& out) {
-    std::memcpy(out.data(), in.data(), in.size() * sizeof(T));
-  });
+  for (const std::size_t length : {memory_length, odd_memory_length}) {
+    race_peer(length, "memcpy", [](const auto& in, auto& out) {
+      std::memcpy(out.data(), in.data(), in.size() * sizeof(T));
+    });
+  }
   results.targets.push_back({fmt::format("{} at 2^25, time over that of memcpy", name),
-                             1 / in_memory.speedup(), Target::Bound::at_most, 1.6});
+                             1 / worst_speedup(std::span{results.cells}.last(2)),
+                             Target::Bound::at_most, 1.6});
 }
 
 Results run(Cube& cube) {

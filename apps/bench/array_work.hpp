@@ -13,6 +13,7 @@ namespace xorcube::bench {
 /// Elements per rank.
 inline constexpr std::array<std::size_t, 2> cached_lengths{1 << 14, 10'007};
 inline constexpr std::size_t memory_length = 1 << 25;
+inline constexpr std::size_t odd_memory_length = 33'000'001;
 
 /// Calls run back to back, about a million elements to a batch.
 inline Method method_for_length(std::size_t length) {

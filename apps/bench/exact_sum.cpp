@@ -32,10 +32,12 @@ Cell measure(Cube& cube, std::string_view name, std::size_t length) {
 
 template <class T>
 void measure_type(Cube& cube, std::string_view name, Results& results) {
-  results.cells.push_back(measure<T>(cube, name, cached_lengths.back()));
-  results.cells.push_back(measure<T>(cube, name, memory_length));
+  for (const std::size_t length : {cached_lengths.back(), memory_length, odd_memory_length}) {
+    results.cells.push_back(measure<T>(cube, name, length));
+  }
   results.targets.push_back({fmt::format("{} at 2^25, time over that of the plain sum", name),
-                             1 / results.cells.back().speedup(), Target::Bound::at_most, 2});
+                             1 / worst_speedup(std::span{results.cells}.last(2)),
+                             Target::Bound::at_most, 2});
 }
 
 Results run(Cube& cube) {

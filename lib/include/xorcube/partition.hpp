@@ -44,9 +44,14 @@ namespace detail {
 
 /// A negative or huge class becomes one that is out of range, too.
 struct ToBucket {
-  std::uint32_t operator()(std::integral auto value) const {
-    return static_cast<std::uint32_t>(
-        std::min<std::uint64_t>(static_cast<std::uint64_t>(value), most_buckets));
+  template <std::integral T>
+  std::uint32_t operator()(T value) const {
+    if constexpr (sizeof(T) <= sizeof(std::uint32_t)) {
+      return static_cast<std::uint32_t>(value);
+    } else {
+      const auto wide = static_cast<std::uint64_t>(value);
+      return static_cast<std::uint32_t>(std::min<std::uint64_t>(wide, most_buckets));
+    }
   }
 };
 

@@ -17,13 +17,7 @@
 namespace xorcube {
 
 /// The operator of a copy-scan, which fills each segment with its first element.
-struct CopyFirst {
-  template <class T>
-  constexpr T operator()(const T& left, const T& /*right*/) const {
-    return left;
-  }
-};
-inline constexpr CopyFirst copy_first{};
+inline constexpr detail::CopyFirst copy_first{};
 
 struct ScanOptions {
   /// The scan starts afresh at each flagged element, in either direction.

@@ -107,6 +107,7 @@ void BlockScanner::scan_directly(void* state, const Run& run) const {
 }
 
 void BlockScanner::scan_forward(void* state, const Run& run) const {
+  if (loops_.convert == nullptr) return scan_directly(state, run);
   for_each_tile(run.in, false, [&](InputBlock tile, std::size_t offset) {
     Run piece =
         part(run, offset, tile.count, static_cast<std::byte*>(run.out) + offset * state_size());

@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include <xorcube/partition.hpp>
 #include <xorcube/recurrence.hpp>
 #include <xorcube/reduce.hpp>
 #include <xorcube/scan.hpp>
@@ -36,6 +37,11 @@ void combine(Cube& /*alone*/, In in, Out out) {
       nullptr, out.data(), out.data(), in.data(), in.size());
 }
 
+/// The flags are the input's own bytes. Nearly all are set, which is the slowest case.
+void compact_any(Cube& alone, In in, Out out) {
+  compact(alone, in, std::span{reinterpret_cast<const std::uint8_t*>(in.data()), in.size()}, out);
+}
+
 // The array algorithms run as users call them, on a cube of one rank.
 constexpr std::array works{
     Work{"copy", [](Cube&, In in, Out out) { std::ranges::copy(in, out.begin()); }},
@@ -45,6 +51,7 @@ constexpr std::array works{
     Work{"exact_sum", [](Cube& alone, In in, Out out) { out[0] = exact_sum(alone, in); }},
     Work{"scan",
          [](Cube& alone, In in, Out out) { xorcube::inclusive_scan(alone, in, out, std::plus{}); }},
+    Work{"compact", compact_any},
     Work{"recurrence",
          [](Cube& alone, In in, Out out) { solve_recurrence(alone, 0.5, in, 0.0, out); }},
     Work{"sort", [](Cube& alone, In, Out out) { xorcube::sort(alone, out); }},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -174,9 +175,13 @@ std::size_t compress(detail::InputBlock in, const std::uint8_t* flags, bool want
 void distribute(detail::InputBlock in, const std::uint32_t* classes, std::size_t* next, void* out) {
   HWY_STATIC_DISPATCH(with_size)
   (in.element_size, [=](auto size) {
-    for (std::size_t i = 0; i < in.count; ++i) {
-      std::memcpy(static_cast<std::byte*>(out) + next[classes[i]]++ * size,
-                  static_cast<const std::byte*>(in.data) + i * size, size);
+    const auto* from = static_cast<const std::byte*>(in.data);
+    for (const std::uint32_t bucket : std::span{classes, in.count}) {
+      std::byte* const to = static_cast<std::byte*>(out) + next[bucket]++ * size;
+      // The processor follows only a few streams by itself.
+      __builtin_prefetch(std::bit_cast<void*>(reinterpret_cast<std::uintptr_t>(to) + cache_line));
+      std::memcpy(to, from, size);
+      from += size;
     }
   });
 }

@@ -1,7 +1,10 @@
 #include "kernels/scan.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
+#include "kernels/stream.hpp"
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -47,34 +50,57 @@ XORCUBE_OUT_OF_LINE T scan_singly(T state, const T* in, T* out, std::size_t coun
   return hn::GetLane(total);
 }
 
-/// `count` is a multiple of the lanes. Loads run `Ahead` vectors before stores. Otherwise, if `out`
-/// lies just after `in` within a page, as it does for vectors allocated in turn, the processor
-/// takes each load to depend on the last store, and the scan runs up to 1.8 times as long.
-template <class Steps, std::size_t Ahead, class D, class T>
-HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
+#if HWY_TARGET != HWY_SCALAR
+
+/// Scans all but the last few vectors, and returns how many elements that was. Loads run four
+/// vectors ahead of stores. Otherwise, if `out` lies just after `in` within a page, as it does for
+/// vectors allocated in turn, loads seem to depend on stores, and the scan takes up to 1.8 times as
+/// long.
+template <class Steps, bool Exclusive, class D, class T>
+HWY_INLINE std::size_t scan_loading_ahead(D d, T& state, const T* in, T* out, std::size_t count) {
   constexpr std::size_t lanes = lanes_of<D>;
+  constexpr std::size_t ahead = 4 * lanes;
+  if (count < 2 * ahead) return 0;
   Steps steps{state};
-  std::size_t i = 0;
-  if constexpr (Ahead > 0) {
-    if (count >= Ahead * lanes) {
-      std::array<hn::Vec<D>, Ahead> next;
-      for (std::size_t k = 0; k < Ahead; ++k) next[k] = hn::LoadU(d, in + k * lanes);
-      const auto run = [&](auto is_exclusive) HWY_ATTR {
-        for (; i + 2 * Ahead * lanes <= count; i += Ahead * lanes) {
-          HWY_UNROLL(4)
-          for (std::size_t k = 0; k < Ahead; ++k) {
-            const auto results = steps.step(next[k], is_exclusive);
-            next[k] = hn::LoadU(d, in + i + (Ahead + k) * lanes);
-            hn::StoreU(results, d, out + i + k * lanes);
-          }
-        }
-      };
-      exclusive ? run(std::true_type{}) : run(std::false_type{});
+  std::array<hn::Vec<D>, 4> next;
+  for (std::size_t k = 0; k < next.size(); ++k) next[k] = hn::LoadU(d, in + k * lanes);
+  std::size_t done = 0;
+  for (; done + 2 * ahead <= count; done += ahead) {
+    HWY_UNROLL(2)
+    for (std::size_t k = 0; k < next.size(); k += 2) {
+      const std::size_t i = done + k * lanes;
+      auto first = std::exchange(next[k], hn::LoadU(d, in + i + ahead));
+      auto second = std::exchange(next[k + 1], hn::LoadU(d, in + i + ahead + lanes));
+      steps.step_two(first, second, Exclusive);
+      hn::StoreU(first, d, out + i);
+      hn::StoreU(second, d, out + i + lanes);
     }
   }
-  for (; i < count; i += lanes) hn::StoreU(steps.step(hn::LoadU(d, in + i), exclusive), d, out + i);
+  state = steps.state();
+  return done;
+}
+
+/// `count` is a multiple of the lanes.
+template <Builtin Op, class D, class T>
+HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
+  constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
+  using Steps = std::conditional_t<rounds, ByCube<Op, D>, ByHalves<Op, D>>;
+  std::size_t i = 0;
+  // Loading ahead takes several times the code, which only the commonest scans repay.
+  if constexpr (Op == Builtin::sum && sizeof(T) >= 4) {
+    using TwoAtOnce = std::conditional_t<std::is_same_v<T, std::uint64_t> && two_halves<D>,
+                                         ByPairs<D>, InTurn<Steps>>;
+    i = exclusive ? scan_loading_ahead<TwoAtOnce, true>(d, state, in, out, count)
+                  : scan_loading_ahead<TwoAtOnce, false>(d, state, in, out, count);
+  }
+  Steps steps{state};
+  for (; i < count; i += lanes_of<D>) {
+    hn::StoreU(steps.step(hn::LoadU(d, in + i), exclusive), d, out + i);
+  }
   return steps.state();
 }
+
+#endif
 
 template <Builtin Op, class T>
 void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes, std::size_t count,
@@ -86,14 +112,10 @@ void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes
 #if HWY_TARGET != HWY_SCALAR
   using D = TagFor<Op, T>;
   if constexpr (lanes_of<D> > 1) {
-    constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
-    using Steps = std::conditional_t<rounds, ByCube<Op, D>, ByHalves<Op, D>>;
-    // Loading ahead takes four times the code, which only the commonest scans repay.
-    constexpr std::size_t ahead = Op == Builtin::sum && sizeof(T) >= 4 ? 4 : 0;
     const std::size_t begin = lead_in(D{}, out, count);
     end = count - (count - begin) % lanes_of<D>;
     carry = scan_singly<Op>(carry, in, out, begin, exclusive);
-    carry = scan_vectors<Steps, ahead>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
+    carry = scan_vectors<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
   }
 #endif
   detail::store_at(state, 0, scan_singly<Op>(carry, in + end, out + end, count - end, exclusive));
@@ -132,15 +154,21 @@ XORCUBE_OUT_OF_LINE T fold_singly(T state, const T* in, std::size_t count) {
   return hn::GetLane(total);
 }
 
-/// Reads four runs of `run` elements side by side, which keeps more of memory's latency in flight.
-/// `run` is a multiple of two vectors.
+/// Folds `4 * run` elements, where `run` is a multiple of two vectors. From memory it reads four
+/// runs side by side, which keeps more in flight. In cache it reads from the back, so that a scan
+/// finds the front in the first cache.
 template <Builtin Op, class D, class T>
 HWY_INLINE T fold_four_runs(D d, const T* in, std::size_t run) {
+  constexpr std::ptrdiff_t pair_length = 2 * lanes_of<D>;
+  const bool apart = worth_streaming(4 * run * sizeof(T));
+  const std::ptrdiff_t gap = apart ? static_cast<std::ptrdiff_t>(run) : -pair_length;
+  const std::ptrdiff_t stride = apart ? pair_length : 4 * gap;
+  const T* const first = apart ? in : in + 4 * run - pair_length;
   std::array<hn::Vec<D>, 4> totals;
   totals.fill(hn::Set(d, identity<Op, T>()));
-  for (std::size_t i = 0; i < run; i += 2 * lanes_of<D>) {
-    for (std::size_t k = 0; k < totals.size(); ++k) {
-      const T* next = in + k * run + i;
+  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(run) / pair_length; ++i) {
+    for (std::ptrdiff_t k = 0; k < std::ssize(totals); ++k) {
+      const T* next = first + i * stride + k * gap;
       const auto pair = apply<Op>(d, hn::LoadU(d, next), hn::LoadU(d, next + lanes_of<D>));
       totals[k] = apply<Op>(d, totals[k], pair);
     }
@@ -157,7 +185,8 @@ HWY_MAYBE_UNUSED std::size_t run_length(std::size_t count, std::size_t step,
                                         std::size_t element_size) {
   const std::size_t page = 4096 / element_size;
   const std::size_t quarter = count / 4;
-  return quarter < 16 * page ? quarter / step * step : quarter / page * page - page / 4;
+  return worth_streaming(count * element_size) ? quarter / page * page - page / 4
+                                               : quarter / step * step;
 }
 
 template <Builtin Op, class T>

@@ -122,6 +122,54 @@ class ByHalves {
   hn::Vec<D> totals_;  // of the last vector's halves
 };
 
+/// Takes two vectors at a time, and replaces them with their results.
+template <class Steps>
+struct InTurn : Steps {
+  using Steps::Steps;
+
+  template <class V>
+  HWY_INLINE void step_two(V& first, V& second, bool exclusive) {
+    first = Steps::step(first, exclusive);
+    second = Steps::step(second, exclusive);
+  }
+};
+
+/// Likewise for sums of 64-bit integers, four to a vector. It scans only the sums of neighbours,
+/// which lie in the order 0, 2, 1, 3, and finds the other results by subtraction. Each running
+/// total grows by the last four of those sums.
+template <class D>
+class ByPairs {
+  using V = hn::Vec<D>;
+
+ public:
+  explicit ByPairs(std::uint64_t state)
+      : totals_(hn::Set(d, state)), pairs_(hn::Zero(d)), fours_(hn::Zero(d)) {}
+
+  HWY_INLINE void step_two(V& first, V& second, bool exclusive) {
+    const V odd = hn::InterleaveUpper(d, first, second);
+    const V pairs = hn::Add(hn::InterleaveLower(d, first, second), odd);
+    const V fours = hn::Add(pairs, hn::CombineShiftRightBytes<8>(d, pairs, pairs_));
+    const V others =
+        hn::ConcatLowerUpper(d, fours, hn::CombineShiftRightBytes<8>(d, fours, fours_));
+    totals_ = hn::Add(totals_, hn::Add(fours, others));
+    pairs_ = pairs;
+    fours_ = fours;
+    const V middle = hn::Sub(totals_, odd);
+    const V left = exclusive ? hn::Sub(totals_, pairs) : middle;
+    const V right = exclusive ? middle : totals_;
+    first = hn::InterleaveLower(d, left, right);
+    second = hn::InterleaveUpper(d, left, right);
+  }
+
+  HWY_INLINE std::uint64_t state() const { return hn::GetLane(hn::Reverse(d, totals_)); }
+
+ private:
+  static constexpr D d{};
+  V totals_;
+  V pairs_;  // these two of the last step
+  V fours_;
+};
+
 /// A lane takes in those before it for as long as it is open: no flag lies in between.
 template <Builtin Op, class D>
 class BySegments {

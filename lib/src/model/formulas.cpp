@@ -32,6 +32,23 @@ double shift(const PaperCube& cube, double block) {
          cube.collective(Operation::shift, block);
 }
 
+/// No element leaves its rank. The ranks agree to start, and find their offsets.
+double compact(const PaperCube& cube, double block) {
+  return cube.local("compact", block, 2) + cube.collective(Operation::allreduce, 4 * one_double) +
+         cube.collective(Operation::exscan, 2 * one_double);
+}
+
+/// In two at random. Each rank learns the layout and its pieces, and sends half to each of two.
+double split(const PaperCube& cube, double block) {
+  const double grouping = 2 * cube.local("compact", block, 2);
+  if (cube.size() == 1) return grouping + cube.local("copy", block, 2);
+  return grouping + 3 * cube.collective(Operation::allreduce, 4 * one_double) +
+         2 * cube.collective(Operation::exscan, 2 * one_double) +
+         cube.collective(Operation::allgather, one_double) +
+         cube.collective(Operation::alltoall, one_double) +
+         2 * cube.collective(Operation::shift, block / 2);
+}
+
 /// One rank makes both passes too. The vote is on whether the blocks may be solved apart.
 double recurrence(const PaperCube& cube, double block) {
   return cube.local("recurrence", block, 4) + cube.sweep(5 * one_double) +
@@ -44,6 +61,8 @@ constexpr std::array formulas{
     Formula{"exact_sum", exact_sum},    //
     Formula{"scan", scan},              //
     Formula{"shift", shift},            //
+    Formula{"compact", compact},        //
+    Formula{"split", split},            //
     Formula{"recurrence", recurrence},  //
 };
 

@@ -138,6 +138,19 @@ void convert_loop(const void* transform, const void* in, void* out, std::size_t 
 
 inline constexpr std::identity unchanged{};
 
+struct CopyFirst {
+  template <class T>
+  constexpr T operator()(const T& left, const T& /*right*/) const {
+    return left;
+  }
+};
+
+/// A copy-scan moves floating-point numbers as integers, which compilers select without a branch.
+template <class T, class Op>
+using SegmentState =
+    std::conditional_t<std::same_as<Op, CopyFirst> && std::floating_point<T> && sizeof(T) <= 8,
+                       std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>, T>;
+
 /// The loops that combine transformed Elements as Ts. The result refers to `op` and `transform`.
 template <class Element, class T, class Op, class Transform = std::identity>
 BlockLoops block_loops(const Op& op, const Transform& transform = unchanged) {
@@ -150,7 +163,7 @@ BlockLoops block_loops(const Op& op, const Transform& transform = unchanged) {
     loops.op = std::addressof(op);
     loops.fold = &fold_loop<T, Op>;
     loops.scan = &scan_loop<T, Op>;
-    loops.scan_segments = &segment_loop<T, Op>;
+    loops.scan_segments = &segment_loop<SegmentState<T, Op>, Op>;
   }
   return loops;
 }

@@ -73,14 +73,15 @@ class Classifier {
       return;
     }
     grouping.counts.resize(buckets_);
+    const std::span counts{grouping.counts};
     for (std::size_t offset = 0; offset < elements; offset += tile_.size()) {
       for (const std::uint32_t& bucket : read(offset)) {
-        if (bucket >= buckets_) {
+        if (bucket >= counts.size()) {
           grouping.fault = fmt::format("the class of element {} is not one of the {} buckets",
                                        offset + (&bucket - tile_.data()), buckets_);
           return;
         }
-        ++grouping.counts[bucket];
+        ++counts[bucket];
       }
     }
   }
