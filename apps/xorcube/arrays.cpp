@@ -8,7 +8,6 @@
 #include <filesystem>
 
 namespace xorcube::cli {
-namespace {
 
 bool output_is_an_input(const Arguments& arguments) {
   return std::ranges::any_of(arguments.all(), [&](const auto& argument) {
@@ -17,8 +16,6 @@ bool output_is_an_input(const Arguments& arguments) {
     return name != "output" && std::filesystem::equivalent(value, arguments["output"], not_a_file);
   });
 }
-
-}  // namespace
 
 io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand) {
   return {cube, arguments[operand], {.column = arguments.find("column")}};

@@ -12,13 +12,16 @@
 
 namespace xorcube::cli {
 
-inline constexpr Option column_option{"column", "INDEX",
-                                      "take one column of a table; -1 is the last"};
+inline constexpr Option column_option{
+    "column", "NAME|INDEX", "take one field of records or column of a table; -1 is the last"};
 inline constexpr Option output_option{"output,o", "FILE",
                                       "write a .npy file instead of printing the result"};
 
 /// Opens an operand, or the column of it that --column names.
 io::Reader open(Cube& cube, const Arguments& arguments, std::string_view operand);
+
+/// Only then is a result flushed to the disk before it replaces a file.
+bool output_is_an_input(const Arguments& arguments);
 
 /// Writes the result to --output, or else prints it.
 void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options);

@@ -45,9 +45,44 @@ void check_merge() {
         std::ranges::copy(b, out.begin() + a_count);
         merge(out.data(), a.data(), a_count, out.data() + a_count, b_count);
         ASSERT_TRUE(out == expected) << sizeof(Key) << " bytes, " << a_count << " + " << b_count;
+        std::ranges::copy(a, out.begin() + b_count);
+        merge(out.data(), out.data() + b_count, a_count, b.data(), b_count);
+        ASSERT_TRUE(out == expected) << sizeof(Key) << " bytes, " << a_count << " + " << b_count;
       }
     }
   }
+}
+
+template <class Key>
+void check_sift() {
+  std::mt19937_64 random{sizeof(Key)};
+  std::vector<Key> numbers(333);
+  for (Key& number : numbers) number = static_cast<Key>(random() % 21 - 10);
+  std::vector<Key> expected;
+  for (const Key number : numbers) {
+    if (~number > -3 && ~number < 4) expected.push_back(static_cast<Key>(~number));
+  }
+  const auto up_to = [&](int bound) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(numbers, [bound](Key number) { return ~number <= bound; }));
+  };
+
+  std::vector<Key> kept(numbers.size());
+  const detail::Sifted sifted = kernels_of<Key>().sift(numbers.data(), numbers.size(),
+                                                       key_code<Key>(true), -3, 4, kept.data());
+  kept.resize(sifted.between);
+  EXPECT_TRUE(kept == expected && sifted.below_low == up_to(-4) && sifted.up_to_low == up_to(-3) &&
+              sifted.up_to_high == up_to(4))
+      << sizeof(Key) << " bytes";
+}
+
+TEST(SortKernels, SiftKeepsTheKeysBetweenItsBounds) {
+  test::on_each_target([] {
+    check_sift<std::int8_t>();
+    check_sift<std::int16_t>();
+    check_sift<std::int32_t>();
+    check_sift<std::int64_t>();
+  });
 }
 
 TEST(SortKernels, MergeWorksWithOneRunAtTheEndOfItsOutput) {

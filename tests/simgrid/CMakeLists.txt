@@ -44,7 +44,8 @@ add_test(NAME simgrid.calibration
 # xorcube-bench with the benchmarks that mean something in simulated time. Built on request.
 if(XORCUBE_BUILD_APPS)
   find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
-  set(sources main benchmark best_of race grid scale model calibrations known_network)
+  set(sources main benchmark best_of race grid scale model calibrations known_network
+    sort_choice)
   list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/apps/bench/\\0.cpp")
   xorcube_simulated_program(simulated-bench EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(simulated-bench PRIVATE Boost::program_options nlohmann_json::nlohmann_json)

@@ -1,4 +1,3 @@
-// Every rank makes the whole array from one seed, and checks its block against a serial sort.
 #include <xorcube/sort.hpp>
 
 #include <gtest/gtest.h>
@@ -17,102 +16,88 @@
 #include <utility>
 #include <vector>
 
+#include <xorcube/take.hpp>
+
+#include "array/sort/algorithms.hpp"
+#include "array/sort/numbers.hpp"
+#include "arrays.hpp"
 #include "support/cube_test.hpp"
 #include "support/error_message.hpp"
 
 namespace xorcube {
 namespace {
 
-using Sizes = std::vector<std::size_t>;
-using test::fails_with;
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+using namespace test;
+using test::nan;
 
 XORCUBE_CUBE_SUITE(Sort);
 
-std::size_t total(const Sizes& sizes) { return std::reduce(sizes.begin(), sizes.end()); }
-
-/// Equal, packed, rising, with gaps, all on the last rank, fewer keys than ranks, and empty.
-std::vector<Sizes> shapes(int ranks, std::size_t n) {
-  std::vector<Sizes> all(7);
-  for (int rank = 0; rank < ranks; ++rank) {
-    const bool last = rank == ranks - 1;
-    const std::array<std::size_t, 7> sizes{
-        n, n - last, n * rank / ranks, rank % 3 == 1 ? 0 : n + rank, n * last, rank % 2 == 1, 0};
-    for (std::size_t i = 0; i < all.size(); ++i) all[i].push_back(sizes[i]);
-  }
-  return all;
-}
+constexpr std::array<Options, 6> every_choice{
+    {{""}, {"bitonic"}, {"odd-even"}, {"splitters"}, {"radix"}, {"quicksort"}}};
 
 template <class T>
-std::vector<T> block_of(const Cube& cube, const std::vector<T>& whole, const Sizes& sizes) {
-  const auto first = whole.begin() + std::reduce(sizes.begin(), sizes.begin() + cube.rank());
-  return {first, first + sizes[cube.rank()]};
-}
-
-template <class T>
-bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
-  return a.size() == b.size() &&
-         (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
-}
-
-template <class T>
-bool number_before(T a, T b, bool descending) {
-  return std::isnan(b) ? !std::isnan(a) : descending ? a > b : a < b;
-}
-
-template <class T>
-std::vector<T> serial_sort(std::vector<T> whole, bool descending = false) {
-  std::stable_sort(whole.begin(), whole.end(),
-                   [descending](T a, T b) { return number_before(a, b, descending); });
-  return whole;
-}
-
-/// Any bits at all; floating point also gets many zeros, infinities and NaNs with payloads.
-template <class T>
-std::vector<T> random_numbers(std::size_t count) {
-  std::mt19937_64 random{count};
-  std::vector<T> numbers(count);
-  for (T& number : numbers) {
-    const std::uint64_t bits = random();
-    std::memcpy(&number, &bits, sizeof(T));
-    if constexpr (std::floating_point<T>) {
-      const std::array<double, 3> special{0, infinity,
-                                          std::bit_cast<double>(bits | 0xfffULL << 51)};
-      if (const auto pick = random() % 8; pick < special.size()) {
-        number = std::copysign(static_cast<T>(special[pick]), number);
-      }
-    }
-  }
-  return numbers;
-}
-
-template <class T>
-void check_stable_sort(Cube& cube, const std::vector<T>& whole, const Sizes& sizes) {
+void check_stable_sort(Cube& cube, const std::vector<T>& whole, const Sizes& sizes,
+                       Options options = {}) {
   auto up = block_of(cube, whole, sizes);
   auto down = up;
-  stable_sort(cube, up);
-  stable_sort(cube, down, std::greater{});
+  stable_sort(cube, up, options);
+  stable_sort(cube, down, std::greater{}, options);
   EXPECT_TRUE(same_bits(up, block_of(cube, serial_sort(whole), sizes)) &&
               same_bits(down, block_of(cube, serial_sort(whole, true), sizes)))
-      << sizeof(T) << "-byte numbers in blocks of " << testing::PrintToString(sizes);
+      << options.algorithm << " on " << sizeof(T) << "-byte numbers in blocks of "
+      << testing::PrintToString(sizes);
 }
 
 template <class... T>
-void check_random_numbers(Cube& cube, const Sizes& sizes) {
-  (check_stable_sort(cube, random_numbers<T>(total(sizes)), sizes), ...);
+void check_random_numbers(Cube& cube, const Sizes& sizes, Options options = {}) {
+  (check_stable_sort(cube, random_numbers<T>(total(sizes)), sizes, options), ...);
 }
 
 TEST_P(Sort, NumbersOfEveryWidthInBothDirections) {
   check_random_numbers<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
                        std::uint16_t, std::uint32_t, std::uint64_t, float, double>(
       cube, Sizes(cube.size(), 700));
+  check_random_numbers<std::int8_t, std::uint16_t, float>(cube, Sizes(cube.size(), 300), {"radix"});
 }
 
 TEST_P(Sort, BlocksOfAnyShapeKeepTheirSizes) {
   for (const Sizes& sizes : shapes(cube.size(), 150)) {
-    check_random_numbers<std::int32_t, double>(cube, sizes);
+    for (const Options options : every_choice) check_random_numbers<double>(cube, sizes, options);
+  }
+}
+
+/// Records show that ties keep their order.
+TEST_P(Sort, EveryAlgorithmOnEveryPattern) {
+  const Sizes sizes(cube.size(), 900);
+  for (const auto& [name, keys] : patterns(cube.size(), 900)) {
+    const auto sorted_keys = block_of(cube, serial_sort(keys), sizes);
+    const auto sorted_records = block_of(cube, serial_sort(records_of(keys)), sizes);
+    for (const Options options : every_choice) {
+      auto numbers = block_of(cube, keys, sizes);
+      auto records = block_of(cube, records_of(keys), sizes);
+      sort(cube, numbers, options);
+      stable_sort(cube, records, {}, &Record::key, options);
+      EXPECT_TRUE(numbers == sorted_keys && same_bits(records, sorted_records))
+          << options.algorithm << " on " << name;
+    }
+  }
+}
+
+/// Naming quicksort would gather an array as small as these.
+TEST_P(Sort, QuicksortByPivotsOnBlocksOfAnyShape) {
+  const detail::Ordering& order =
+      sorting::ordering_of({detail::Number::i64, detail::Direction::ascending});
+  const auto check = [&](const std::vector<std::int64_t>& keys, const Sizes& sizes) {
+    auto block = serial_sort(block_of(cube, keys, sizes));
+    const sorting::KeySpan span{reinterpret_cast<std::byte*>(block.data()), block.size(), 8};
+    sorting::hypercube_quicksort({cube, order, Layout{sizes}, {8, 8}, span, {}});
+    EXPECT_TRUE(block == block_of(cube, serial_sort(keys), sizes)) << testing::PrintToString(sizes);
+  };
+  for (const Sizes& sizes : shapes(cube.size(), 40)) {
+    check(random_numbers<std::int64_t>(total(sizes)), sizes);
+  }
+  for (const Pattern& pattern : patterns(cube.size(), 300)) {
+    check(pattern.keys, Sizes(cube.size(), 300));
   }
 }
 
@@ -123,7 +108,7 @@ TEST_P(Sort, KeysMayEqualAnyPadding) {
     for (int i = 0; i < 25; ++i) whole.push_back(i < 10 ? i : INT_MAX);
     sizes.push_back(25);
   }
-  check_stable_sort(cube, whole, sizes);
+  for (const Options options : every_choice) check_stable_sort(cube, whole, sizes, options);
 
   whole.push_back(INT_MIN);
   ++sizes.back();
@@ -149,6 +134,11 @@ TEST_P(Sort, OneNegativeZeroAnywhereKeepsItsPlace) {
   check_stable_sort(cube, whole, sizes);
   whole[whole.size() - 2] = -0.0F;
   check_stable_sort(cube, whole, sizes);
+
+  std::vector<float> few_zeros(100 * cube.size(), 1);
+  few_zeros[3] = few_zeros[few_zeros.size() - 1] = 0;
+  few_zeros[few_zeros.size() - 2] = -0.0F;
+  check_stable_sort(cube, few_zeros, Sizes(cube.size(), 100), {"splitters"});
 }
 
 /// Blocks beyond the scratch are traded in chunks and merged in place. The keys are permutations,
@@ -166,25 +156,115 @@ TEST_P(Sort, LargeBlocks) {
   }
 }
 
-struct Record {
-  double key;
-  std::size_t serial;
-};
-
 TEST_P(Sort, RecordsWithFewDistinctKeysKeepTheirOrder) {
+  const std::array values{nan, -0.0, 0.0, -nan, -4.0, infinity};
   for (const Sizes& sizes : shapes(cube.size(), 125)) {
-    for (const auto& keys : {std::vector{1.0, 2.0}, std::vector{nan, -0.0, 0.0, -nan, -4.0}}) {
-      std::mt19937 random{1};
-      std::vector<Record> whole(total(sizes));
-      for (std::size_t i = 0; i < whole.size(); ++i) whole[i] = {keys[random() % keys.size()], i};
-      auto block = block_of(cube, whole, sizes);
-
-      stable_sort(cube, block, std::ranges::greater{}, &Record::key);
-      std::stable_sort(whole.begin(), whole.end(),
-                       [](Record a, Record b) { return number_before(a.key, b.key, true); });
-      EXPECT_TRUE(same_bits(block, block_of(cube, whole, sizes))) << testing::PrintToString(sizes);
+    std::mt19937 random{1};
+    std::vector<double> keys(total(sizes));
+    for (double& key : keys) key = values[random() % values.size()];
+    const auto expected = block_of(cube, serial_sort(records_of(keys), true), sizes);
+    for (const Options options : every_choice) {
+      auto block = block_of(cube, records_of(keys), sizes);
+      stable_sort(cube, block, std::ranges::greater{}, &Record::key, options);
+      EXPECT_TRUE(same_bits(block, expected)) << options.algorithm << testing::PrintToString(sizes);
     }
   }
+}
+
+TEST_P(Sort, AComparisonAloneIsStableToo) {
+  const Sizes sizes(cube.size(), 333);
+  const auto whole = records_of(random_numbers<std::int8_t>(total(sizes)));
+  for (const Options options : every_choice) {
+    auto block = block_of(cube, whole, sizes);
+    const auto run = [&] { stable_sort(cube, block, by_key, options); };
+    if (options.algorithm == "radix") {
+      EXPECT_TRUE(fails_with("needs keys that are numbers", run));
+      continue;
+    }
+    run();
+    EXPECT_TRUE(same_bits(block, block_of(cube, serial_sort(whole), sizes))) << options.algorithm;
+  }
+}
+
+/// The local radix sort recurses into clusters, and splits the wide records before they fit in a
+/// cache.
+TEST(SortAlone, LargeBlocksOfRecords) {
+  Cube alone{MPI_COMM_SELF};
+  if (Cube{MPI_COMM_WORLD}.size() > 1) return;
+  for (const auto& [name, keys] : patterns(4, 20'011)) {
+    auto records = records_of(keys);
+    stable_sort(alone, records, {}, &Record::key);
+    const auto expected = serial_sort(records_of(keys));
+    EXPECT_TRUE(same_bits(records, expected)) << name;
+    records = records_of(keys);
+    stable_sort(alone, records, by_key);
+    EXPECT_TRUE(same_bits(records, expected)) << name;
+
+    struct Wide {
+      Record record;
+      std::array<char, 240> padding;
+    };
+    std::vector<Wide> wide;
+    for (const Record& record : records_of(keys)) wide.push_back({record, {}});
+    stable_sort(alone, wide, {}, [](const Wide& each) { return each.record.key; });
+    std::ranges::transform(wide, records.begin(), &Wide::record);
+    EXPECT_TRUE(same_bits(records, expected)) << name;
+  }
+}
+
+TEST_P(Sort, IndicesSayWhereElementsBegan) {
+  for (const Sizes& sizes : shapes(cube.size(), 90)) {
+    const auto whole = random_numbers<float>(total(sizes));
+    const auto expected = block_of(cube, serial_sort(records_of(whole), true), sizes);
+    for (const Options options : {Options{}, Options{"bitonic"}}) {
+      auto original = block_of(cube, whole, sizes);
+      auto block = original;
+      std::vector<std::uint64_t> indices(block.size());
+      sort_with_indices(cube, block, indices, std::greater{}, {}, options);
+      EXPECT_TRUE(std::ranges::equal(indices, expected, {}, {}, &Record::serial));
+      take(cube, original, indices, original);
+      EXPECT_TRUE(same_bits(block, original));
+    }
+  }
+}
+
+TEST_P(Sort, TakeRepeatsAndRefusesIndices) {
+  const std::vector block{10 * cube.rank(), 10 * cube.rank() + 1};
+  const std::uint64_t end = 2 * cube.size();
+  std::vector<int> out(3);
+  take(cube, block, std::vector<std::uint64_t>{end - 1, 0, end - 1}, out);
+  EXPECT_EQ(out, (std::vector{10 * cube.size() - 9, 0, 10 * cube.size() - 9}));
+
+  std::vector<std::uint64_t> indices{0, 0, cube.rank() == 0 ? end : 0};
+  EXPECT_TRUE(fails_with("there is no element", [&] { take(cube, block, indices, out); }));
+  indices.resize(cube.rank() == 0 ? 2 : 3);
+  EXPECT_TRUE(fails_with("room for 2 indices", [&] { sort_with_indices(cube, out, indices); }));
+}
+
+TEST_P(Sort, IntoOtherBlockSizes) {
+  Sizes from(cube.size());
+  from.back() = 50 * cube.size();
+  const Sizes to(cube.size(), 50);
+  const auto whole = random_numbers<double>(total(to));
+  std::vector<double> out(50);
+  sort_copy(cube, block_of(cube, whole, from), out);
+  EXPECT_TRUE(same_bits(out, block_of(cube, serial_sort(whole), to)));
+}
+
+TEST_P(Sort, IsSortedSeesEveryBoundary) {
+  for (const Sizes& sizes : shapes(cube.size(), 2)) {
+    std::vector<double> whole(total(sizes));
+    std::iota(whole.begin(), whole.end(), 0);
+    if (!whole.empty()) whole.back() = nan;
+    EXPECT_TRUE(is_sorted(cube, block_of(cube, whole, sizes)));
+    for (std::size_t i = 1; i < whole.size(); ++i) {
+      std::swap(whole[i - 1], whole[i]);
+      EXPECT_FALSE(is_sorted(cube, block_of(cube, whole, sizes))) << i;
+      std::swap(whole[i - 1], whole[i]);
+    }
+  }
+  EXPECT_TRUE(
+      is_sorted(cube, std::array{Record{-1.0 * cube.rank(), 0}}, std::greater{}, &Record::key));
 }
 
 /// Wide enough that a few hundred overflow the scratch.
@@ -260,7 +340,36 @@ TEST_P(Sort, AComparisonThatThrowsOnOneRankFailsOnAll) {
     return a < b;
   };
   EXPECT_TRUE(fails_with("zero has no place", [&] { sort(cube, block, refuse_zero); }));
+
+  const std::vector<int> original = random_numbers<int>(300);
+  for (const int patience : {1, 200, 1000, 2000}) {
+    block = original;
+    const auto tire = [calls = 0, patience](int a, int b) mutable {
+      if (++calls > patience) throw std::domain_error{"tired"};
+      return a < b;
+    };
+    EXPECT_TRUE(fails_with("tired", [&] { sort(cube, block, tire); }));
+    EXPECT_TRUE(serial_sort(block) == serial_sort(original)) << patience;
+  }
   check_random_numbers<std::int32_t>(cube, Sizes(cube.size(), 10));
+}
+
+/// A plain `<` on NaNs is the usual way to get one.
+TEST_P(Sort, AComparisonThatContradictsItselfLosesNothing) {
+  const Sizes sizes(cube.size(), 200);
+  for (const Options options : every_choice) {
+    auto block = block_of(cube, records_of(random_numbers<double>(total(sizes))), sizes);
+    try {
+      sort(cube, block, by_key, options);
+    } catch (const Error&) {
+      // Splitters may notice.
+    }
+    std::vector<Record> whole(total(sizes));
+    cube.allgather(block, whole);
+    std::vector<bool> seen(whole.size());
+    for (const Record& record : whole) seen.at(record.serial) = true;
+    EXPECT_EQ(std::ranges::count(seen, false), 0) << options.algorithm;
+  }
 }
 
 }  // namespace

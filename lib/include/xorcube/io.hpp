@@ -27,7 +27,8 @@ struct Slice {
 };
 
 struct ReadOptions {
-  /// The index of the one column to read; a negative one counts from the last.
+  /// The index of the one column to read, or the name or index of a field of records. A negative
+  /// index counts from the last.
   std::optional<std::string> column;
 };
 

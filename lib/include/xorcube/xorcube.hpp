@@ -12,8 +12,10 @@
 #include <xorcube/redistribute.hpp>
 #include <xorcube/reduce.hpp>
 #include <xorcube/scan.hpp>
+#include <xorcube/select.hpp>
 #include <xorcube/semiring.hpp>
 #include <xorcube/sight.hpp>
 #include <xorcube/sort.hpp>
+#include <xorcube/take.hpp>
 #include <xorcube/together.hpp>
 #include <xorcube/tridiagonal.hpp>

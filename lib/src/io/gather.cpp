@@ -102,7 +102,7 @@ void gather(const File& file, const Layout& layout, Slice slice, std::byte* out)
   if (layout.contiguous()) {
     return file.read(layout.offset + slice.first * size, {out, slice.count * size});
   }
-  const std::vector<std::uint64_t> out_strides = packed_strides(layout.shape, layout.type, false);
+  const std::vector<std::uint64_t> out_strides = packed_strides(layout.shape, size, false);
   std::vector<Axis> axes;
   for (std::size_t i = 0; i < layout.shape.size(); ++i) {
     if (layout.shape[i] > 1) axes.push_back({layout.shape[i], layout.strides[i], out_strides[i]});

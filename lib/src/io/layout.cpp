@@ -6,9 +6,45 @@
 #include <charconv>
 
 namespace xorcube::io {
+namespace {
+
+std::optional<std::int64_t> to_index(std::string_view text) {
+  std::int64_t index = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, index);
+  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
+  return index;
+}
+
+Layout field_of(const Layout& table, const Field& field, std::string_view name) {
+  if (!field.type) {
+    throw Error{fmt::format("the field {:?} of {} does not hold numbers", field.name, name)};
+  }
+  Layout selected{*field.type, field.swapped, table.shape, table.strides,
+                  table.offset + field.offset};
+  if (field.count != 1) {
+    selected.shape.push_back(field.count);
+    selected.strides.push_back(field.size);
+  }
+  return selected;
+}
+
+}  // namespace
+
+const Field& RecordFormat::field(std::string_view name, std::string_view file) const {
+  const auto named = std::ranges::find(fields, name, &Field::name);
+  if (named != fields.end()) return *named;
+  if (const std::optional<std::int64_t> index = to_index(name)) {
+    const std::size_t from_first = *index < 0 ? fields.size() + *index : *index;
+    if (from_first < fields.size()) return fields[from_first];
+  }
+  std::vector<std::string_view> names;
+  for (const Field& each : fields) names.emplace_back(each.name);
+  throw Error{fmt::format("{} has no field {:?}; it has {}", file, name, fmt::join(names, ", "))};
+}
 
 bool Layout::contiguous() const {
-  const std::vector<std::uint64_t> packed = packed_strides(shape, type, false);
+  const std::vector<std::uint64_t> packed = packed_strides(shape, element_size(), false);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] > 1 && strides[axis] != packed[axis]) return false;
   }
@@ -24,9 +60,10 @@ std::optional<std::uint64_t> element_count(const Shape& shape) {
   return count;
 }
 
-std::vector<std::uint64_t> packed_strides(const Shape& shape, Type type, bool column_major) {
+std::vector<std::uint64_t> packed_strides(const Shape& shape, std::size_t element_size,
+                                          bool column_major) {
   std::vector<std::uint64_t> strides(shape.size());
-  std::uint64_t stride = size_of(type);
+  std::uint64_t stride = element_size;
   for (std::size_t i = 0; i < shape.size(); ++i) {
     const std::size_t axis = column_major ? i : shape.size() - 1 - i;
     strides[axis] = stride;
@@ -36,21 +73,20 @@ std::vector<std::uint64_t> packed_strides(const Shape& shape, Type type, bool co
 }
 
 Layout column_of(const Layout& table, std::string_view column, std::string_view name) {
+  if (table.records) return field_of(table, table.records->field(column, name), name);
   const std::size_t axes = table.shape.size();
   if (axes != 1 && axes != 2) {
     throw Error{fmt::format("{} has {} dimensions, so it has no columns", name, axes)};
   }
-  std::int64_t index = 0;
-  const char* const end = column.data() + column.size();
-  const auto parsed = std::from_chars(column.data(), end, index);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) {
+  const std::optional<std::int64_t> index = to_index(column);
+  if (!index) {
     throw Error{fmt::format("{} has no column named '{}'; give an index", name, column)};
   }
   const std::uint64_t columns = axes == 2 ? table.shape[1] : 1;
-  const std::uint64_t from_first = index < 0 ? columns + index : index;
+  const std::uint64_t from_first = *index < 0 ? columns + *index : *index;
   if (from_first >= columns) {
     throw Error{
-        fmt::format("{} has no column {}: it has {}, counted from 0", name, index, columns)};
+        fmt::format("{} has no column {}: it has {}, counted from 0", name, *index, columns)};
   }
 
   Layout selected = table;

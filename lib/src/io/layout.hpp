@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <xorcube/io.hpp>
+#include <xorcube/io/records.hpp>
 
 namespace xorcube::io {
 
@@ -16,6 +17,10 @@ struct Layout {
   Shape shape;
   std::vector<std::uint64_t> strides;  ///< in bytes, one for each axis
   std::uint64_t offset = 0;            ///< of the first element
+  /// If set, the elements are these, and `type` and `swapped` mean nothing.
+  std::optional<RecordFormat> records;
+
+  std::size_t element_size() const { return records ? records->size : size_of(type); }
 
   /// Whether row-major order is the order in the file, with no gaps.
   bool contiguous() const;
@@ -25,9 +30,11 @@ struct Layout {
 std::optional<std::uint64_t> element_count(const Shape& shape);
 
 /// The strides of an array without gaps, whose last axis is the fastest, or else its first.
-std::vector<std::uint64_t> packed_strides(const Shape& shape, Type type, bool column_major);
+std::vector<std::uint64_t> packed_strides(const Shape& shape, std::size_t element_size,
+                                          bool column_major);
 
-/// One column of a table, which messages call `name`. An array of one axis is its own column 0.
+/// One column of a table or field of records, which messages call `name`. An array of numbers with
+/// one axis is its own column 0.
 Layout column_of(const Layout& table, std::string_view column, std::string_view name);
 
 }  // namespace xorcube::io

@@ -14,10 +14,24 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t length_offset = magic.size() + 2;
 constexpr std::size_t longest_header = std::size_t{1} << 20;
 constexpr std::size_t most_axes = 64;
+constexpr std::size_t longest_record = (std::size_t{1} << 31) - 1;
+constexpr std::size_t longest_name = 1024;
+constexpr int deepest_field = 32;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char foreign_order = std::endian::native == std::endian::little ? '>' : '<';
 
 std::string type_code(Type type) { return fmt::format("{}{}", kind_of(type), size_of(type)); }
+
+std::string_view code_of(std::string_view descr) {
+  return descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+}
+
+std::optional<Type> type_named(std::string_view code) {
+  for (int i = 0; i <= static_cast<int>(Type::boolean); ++i) {
+    if (code == type_code(static_cast<Type>(i))) return static_cast<Type>(i);
+  }
+  return std::nullopt;
+}
 
 std::string_view describe_unsupported(std::string_view code) {
   switch (code.empty() ? ' ' : code.front()) {
@@ -40,18 +54,18 @@ class HeaderParser {
 
   Layout parse() {
     std::optional<std::string_view> descr;
+    std::optional<RecordFormat> records;
     std::optional<bool> column_major;
     std::optional<Shape> shape;
     list("{", "}", [&] {
       const std::string_view key = string();
       expect(":");
       if (key == "descr") {
-        if (accept("[")) refuse("records");
-        descr = string();
+        descr = next_is("[") ? record_list(records.emplace()) : string();
       } else if (key == "fortran_order") {
         column_major = boolean();
       } else if (key == "shape") {
-        list("(", ")", [&extents = shape.emplace(), this] { extents.push_back(extent()); });
+        shape = extents();
       } else {
         damaged("'descr', 'fortran_order' or 'shape'");
       }
@@ -59,11 +73,15 @@ class HeaderParser {
     if (!descr || !column_major || !shape) damaged("each of 'descr', 'fortran_order' and 'shape'");
     if (shape->size() > most_axes) damaged(fmt::format("at most {} dimensions", most_axes));
 
-    const Type type = type_named(*descr);
-    return {.type = type,
-            .swapped = descr->starts_with(foreign_order),
-            .shape = *shape,
-            .strides = packed_strides(*shape, type, *column_major)};
+    Layout layout{.shape = *shape, .records = std::move(records)};
+    if (!layout.records) {
+      const std::optional<Type> type = type_named(code_of(*descr));
+      if (!type) refuse(*descr);
+      layout.type = *type;
+      layout.swapped = descr->starts_with(foreign_order);
+    }
+    layout.strides = packed_strides(*shape, layout.element_size(), *column_major);
+    return layout;
   }
 
  private:
@@ -71,24 +89,80 @@ class HeaderParser {
     throw Error{fmt::format("{} has a damaged .npy header: expected {}", name_, expected)};
   }
 
-  [[noreturn]] void refuse(std::string_view contents) const {
+  [[noreturn]] void refuse(std::string_view descr) const {
     throw Error{fmt::format(
-        "{} holds {}; only booleans, integers, and real or complex floats of up to 64 bits "
+        "{} holds {} ({:?}); only booleans, integers, and real or complex floats of up to 64 bits "
         "can be read",
-        name_, contents)};
+        name_, describe_unsupported(code_of(descr)), descr.substr(0, 20))};
   }
 
-  Type type_named(std::string_view descr) const {
-    const auto code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    for (int i = 0; i <= static_cast<int>(Type::boolean); ++i) {
-      if (code == type_code(static_cast<Type>(i))) return static_cast<Type>(i);
+  /// Reads a list such as [('id', '<i8'), ('', '|V4'), ('at', '<f4', (3,))], and returns its text.
+  std::string_view record_list(RecordFormat& format) {
+    const std::string_view start = rest_;
+    list("[", "]", [&] { field(format, "", 0); });
+    if (format.size == 0) damaged("records of at least one byte");
+    format.descr = start.substr(0, start.size() - rest_.size());
+    return format.descr;
+  }
+
+  void field(RecordFormat& format, const std::string& prefix, int depth) {
+    if (depth > deepest_field) damaged(fmt::format("fields at most {} deep", deepest_field));
+    expect("(");
+    const bool titled = accept("(");
+    if (titled) {
+      string();
+      expect(",");
     }
-    refuse(fmt::format("{} ({:?})", describe_unsupported(code), descr.substr(0, 20)));
+    const std::string_view name = string();
+    if (titled) expect(")");
+    expect(",");
+
+    Field added{.name = prefix + std::string{name}, .offset = format.size};
+    const std::size_t fields_before = format.fields.size();
+    const bool nested = next_is("[");
+    if (nested) {
+      list("[", "]", [&] { field(format, added.name + ".", depth + 1); });
+      added.size = format.size - added.offset;
+    } else {
+      describe(added, string());
+    }
+    const bool repeated = accept(",") && next_is("(");
+    const std::optional<std::uint64_t> count = repeated ? element_count(extents()) : 1;
+    expect(")");
+    if (!count || *count > longest_record || added.offset + *count * added.size > longest_record ||
+        added.name.size() > longest_name) {
+      damaged("records of under 2 GiB, and names of at most 1 KiB");
+    }
+    added.count = *count;
+    format.size = added.offset + added.count * added.size;
+
+    // An array of nested records stays whole, as raw bytes.
+    if (nested && !repeated) return;
+    format.fields.resize(fields_before);
+    if (!name.empty() || added.kind != 'V') format.fields.push_back(std::move(added));
+  }
+
+  void describe(Field& added, std::string_view descr) const {
+    const std::string_view code = code_of(descr);
+    std::uint32_t length = 0;
+    if (code.find_first_of("biufcmMSUV") != 0 ||
+        std::from_chars(code.data() + 1, code.data() + code.size(), length).ec != std::errc{} ||
+        ((code[0] == 'M' || code[0] == 'm') && length != 8)) {
+      refuse(descr);
+    }
+    added.kind = code[0];
+    added.type = type_named(code);
+    added.swapped = descr.starts_with(foreign_order);
+    added.size = std::size_t{length} * (added.kind == 'U' ? 4 : 1);
+  }
+
+  bool next_is(std::string_view token) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+    return rest_.starts_with(token);
   }
 
   bool accept(std::string_view token) {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-    if (!rest_.starts_with(token)) return false;
+    if (!next_is(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
   }
@@ -107,10 +181,10 @@ class HeaderParser {
   }
 
   std::string_view string() {
-    const std::size_t end = accept("'")    ? rest_.find('\'')
-                            : accept("\"") ? rest_.find('"')
-                                           : std::string_view::npos;
-    if (end == std::string_view::npos) damaged("a string");
+    const char quote = accept("'") ? '\'' : accept("\"") ? '"' : '\0';
+    std::size_t end = 0;
+    while (end < rest_.size() && rest_[end] != quote) end += rest_[end] == '\\' ? 2 : 1;
+    if (quote == '\0' || end >= rest_.size()) damaged("a string");
     const std::string_view text = rest_.substr(0, end);
     rest_.remove_prefix(end + 1);
     return text;
@@ -120,6 +194,12 @@ class HeaderParser {
     if (accept("True")) return true;
     if (!accept("False")) damaged("True or False");
     return false;
+  }
+
+  Shape extents() {
+    Shape shape;
+    list("(", ")", [&] { shape.push_back(extent()); });
+    return shape;
   }
 
   std::uint64_t extent() {
@@ -155,13 +235,44 @@ void require_magic(const File& file) {
 }
 
 void require_all_data(const File& file, const Layout& layout) {
-  const std::uint64_t present = (file.size() - layout.offset) / size_of(layout.type);
+  const std::uint64_t present = (file.size() - layout.offset) / layout.element_size();
   const std::optional<std::uint64_t> promised = element_count(layout.shape);
   if (!promised || *promised > present) {
     throw Error{fmt::format(
         "{} is truncated: its header promises {} elements, but it holds {}", file.name(),
         promised == 1U ? "1" : fmt::to_string(fmt::join(layout.shape, " x ")), present)};
   }
+}
+
+std::string from_latin_1(std::string_view text) {
+  std::string utf_8;
+  for (const unsigned char letter : text) {
+    if (letter >= 0x80) utf_8.push_back(static_cast<char>(0xc0 | letter >> 6));
+    utf_8.push_back(static_cast<char>(letter >= 0x80 ? letter & 0xbf : letter));
+  }
+  return utf_8;
+}
+
+/// Version 1.0, unless the text is too long for it, or needs UTF-8.
+std::string header_for(std::string_view descr, const Shape& shape) {
+  if (shape.size() > most_axes) {
+    throw Error{fmt::format("a .npy file holds at most {} dimensions", most_axes)};
+  }
+  const std::string dictionary =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", descr,
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const bool plain = dictionary.size() < 65'000 &&
+                     std::ranges::all_of(dictionary, [](unsigned char c) { return c < 0x80; });
+
+  // Spaces and a newline bring the data to a multiple of 64 bytes.
+  constexpr std::size_t alignment = 64;
+  const std::size_t start = length_offset + (plain ? 2 : 4);
+  const std::size_t length = ((start + dictionary.size()) / alignment + 1) * alignment - start;
+  std::string header = std::string{magic} + std::string{plain ? '\1' : '\3', '\0'};
+  for (int shift = 0; header.size() < start; shift += 8) {
+    header.push_back(static_cast<char>(length >> shift));
+  }
+  return header + dictionary + std::string(length - dictionary.size() - 1, ' ') + '\n';
 }
 
 }  // namespace
@@ -187,28 +298,20 @@ Layout read_npy_header(const File& file) {
   }
 
   const std::size_t start = length_offset + little_endian.size();
-  Layout layout = HeaderParser{read_text(file, start, length), file.name()}.parse();
+  const std::string text = read_text(file, start, length);
+  Layout layout = HeaderParser{major == 3 ? text : from_latin_1(text), file.name()}.parse();
   layout.offset = start + length;
   require_all_data(file, layout);
   return layout;
 }
 
 std::string npy_header(Type type, const Shape& shape) {
-  if (shape.size() > most_axes) {
-    throw Error{fmt::format("a .npy file holds at most {} dimensions", most_axes)};
-  }
-  const std::string dictionary =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size_of(type) == 1 ? '|' : native_order, type_code(type), fmt::join(shape, ", "),
-                  shape.size() == 1 ? "," : "");
+  return header_for(fmt::format("'{}{}'", size_of(type) == 1 ? '|' : native_order, type_code(type)),
+                    shape);
+}
 
-  // Spaces and a newline bring the data to a multiple of 64 bytes.
-  constexpr std::size_t alignment = 64;
-  constexpr std::size_t start = length_offset + 2;
-  const std::size_t length = ((start + dictionary.size()) / alignment + 1) * alignment - start;
-  const std::string version_and_length{1, 0, static_cast<char>(length),
-                                       static_cast<char>(length >> 8)};
-  return std::string{magic} + version_and_length + fmt::format("{:<{}}\n", dictionary, length - 1);
+std::string npy_header(const RecordFormat& records, const Shape& shape) {
+  return header_for(records.descr, shape);
 }
 
 }  // namespace xorcube::io

@@ -13,5 +13,6 @@ Layout read_npy_header(const File& file);
 
 /// For a row-major array in this machine's byte order.
 std::string npy_header(Type type, const Shape& shape);
+std::string npy_header(const RecordFormat& records, const Shape& shape);
 
 }  // namespace xorcube::io

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
+#include <functional>
 #include <vector>
 
 #include <xorcube/io.hpp>
+#include <xorcube/io/records.hpp>
 #include <xorcube/together.hpp>
 
 #include "convert.hpp"
@@ -28,73 +31,99 @@ void append(fmt::memory_buffer& text, T element) {
   }
 }
 
-class Printer {
- public:
-  Printer(std::FILE* stream, const Outgoing& array)
-      : stream_{stream},
-        type_{array.type},
-        row_length_{array.shape.size() > 1 ? array.shape.back() : 1} {}
+/// Turns a piece of the array into text.
+using Render = std::function<void(std::span<const std::byte> piece, fmt::memory_buffer& text)>;
 
-  /// Never throws for the stream, since the other ranks go on sending.
-  void print(Type from, const std::byte* piece, std::size_t count) {
-    if (error_ != 0) return;
-    stored_.resize(count * size_of(type_));
-    convert(from, piece, type_, stored_.data(), count);
-    text_.clear();
-    visit(type_, [&]<class T>(T) {
-      for (const T element : std::span{reinterpret_cast<const T*>(stored_.data()), count}) {
-        append(text_, element);
-        text_.push_back(++printed_ % row_length_ == 0 ? '\n' : ' ');
-      }
-    });
-    if (std::fwrite(text_.data(), 1, text_.size(), stream_) != text_.size()) error_ = errno;
-  }
-
-  void finish() {
-    if (error_ == 0 && std::fflush(stream_) != 0) error_ = errno;
-    if (error_ != 0) throw_system_error("print", "the result", error_);
-  }
-
- private:
-  std::FILE* stream_;
-  Type type_;
-  std::uint64_t row_length_;
-  std::uint64_t printed_ = 0;
-  int error_ = 0;
-  std::vector<std::byte> stored_;
-  fmt::memory_buffer text_;
-};
-
-}  // namespace
-
-void print(Cube& cube, std::FILE* stream, Elements block, const WriteOptions& options) {
-  const Outgoing array{cube, block, options};
-  const std::size_t element_size = size_of(block.type);
-  const std::span<const std::byte> own{block.data, block.count * element_size};
-  const std::size_t piece_bytes = piece_elements * element_size;
-
+void print_pieces(Cube& cube, std::FILE* stream, std::span<const std::byte> own,
+                  std::size_t piece_bytes, const Render& render) {
   std::vector<std::size_t> sizes(cube.size());
   cube.allgather(std::array{own.size()}, sizes);
 
-  Printer printer{stream, array};
+  // A failure of the stream waits for the end, since the other ranks go on sending.
+  int error = 0;
+  fmt::memory_buffer text;
+  const auto print_piece = [&](std::span<const std::byte> piece) {
+    if (error != 0) return;
+    text.clear();
+    render(piece, text);
+    if (std::fwrite(text.data(), 1, text.size(), stream) != text.size()) error = errno;
+  };
+
   std::vector<std::byte> fetched(piece_bytes);
   for (int owner = 0; owner < cube.size(); ++owner) {
     if (cube.rank() != 0 && cube.rank() != owner) continue;
     for (std::size_t done = 0; done < sizes[owner]; done += piece_bytes) {
       const std::size_t bytes = std::min(piece_bytes, sizes[owner] - done);
       if (owner == 0) {
-        printer.print(block.type, &own[done], bytes / element_size);
+        print_piece(own.subspan(done, bytes));
       } else if (cube.rank() == 0) {
         cube.transfer(own, {}, fetched, std::array{Message{owner, 0, bytes}});
-        printer.print(block.type, fetched.data(), bytes / element_size);
+        print_piece({fetched.data(), bytes});
       } else {
         cube.transfer(own, std::array{Message{0, done, bytes}}, fetched, {});
       }
     }
   }
   fail_together(cube, [&] {
-    if (cube.rank() == 0) printer.finish();
+    if (cube.rank() != 0) return;
+    if (error == 0 && std::fflush(stream) != 0) error = errno;
+    if (error != 0) throw_system_error("print", "the result", error);
   });
+}
+
+void append_field(fmt::memory_buffer& text, const Field& field, const std::byte* record) {
+  visit(*field.type, [&]<class T>(T value) {
+    auto* bytes = reinterpret_cast<std::byte*>(&value);
+    for (std::size_t i = 0; i < field.count; ++i) {
+      std::memcpy(bytes, record + field.offset + i * sizeof(T), sizeof(T));
+      make_native(*field.type, field.swapped, bytes, 1);
+      append(text, value);
+      text.push_back(' ');
+    }
+  });
+}
+
+}  // namespace
+
+void print(Cube& cube, std::FILE* stream, Elements block, const WriteOptions& options) {
+  const Outgoing array{cube, block, options};
+  const std::size_t element_size = size_of(block.type);
+  const std::uint64_t row_length = array.shape.size() > 1 ? array.shape.back() : 1;
+  std::uint64_t printed = 0;
+  std::vector<std::byte> stored;
+  const auto render = [&](std::span<const std::byte> piece, fmt::memory_buffer& text) {
+    const std::size_t count = piece.size() / element_size;
+    stored.resize(count * size_of(array.type));
+    convert(block.type, piece.data(), array.type, stored.data(), count);
+    visit(array.type, [&]<class T>(T) {
+      for (const T element : std::span{reinterpret_cast<const T*>(stored.data()), count}) {
+        append(text, element);
+        text.push_back(++printed % row_length == 0 ? '\n' : ' ');
+      }
+    });
+  };
+  print_pieces(cube, stream, {block.data, block.count * element_size},
+               piece_elements * element_size, render);
+}
+
+void print_records(Cube& cube, std::FILE* stream, const RecordFormat& format,
+                   std::span<const std::byte> records) {
+  for (const Field& field : format.fields) {
+    if (field.type) continue;
+    throw Error{
+        fmt::format("the field {:?} does not hold numbers, so it cannot be printed; "
+                    "write the records to a file",
+                    field.name)};
+  }
+  const auto render = [&](std::span<const std::byte> piece, fmt::memory_buffer& text) {
+    for (std::size_t offset = 0; offset + format.size <= piece.size(); offset += format.size) {
+      const std::size_t start = text.size();
+      for (const Field& field : format.fields) append_field(text, field, &piece[offset]);
+      text.resize(std::max(text.size(), start + 1));
+      text[text.size() - 1] = '\n';
+    }
+  };
+  print_pieces(cube, stream, records, (8 * piece_elements / format.size + 1) * format.size, render);
 }
 
 }  // namespace xorcube::io

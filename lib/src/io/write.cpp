@@ -46,6 +46,19 @@ void write(Cube& cube, const std::filesystem::path& path, Elements block,
                    options.flush_before_replacing, write_block);
 }
 
+void write_records(Cube& cube, const std::filesystem::path& path, const RecordFormat& format,
+                   std::span<const std::byte> records, bool flush_before_replacing) {
+  fail_together(cube, [&] {
+    refuse_other_formats(path);
+    if (records.size() % format.size != 0) throw Error{"the last record to write is incomplete"};
+  });
+  const std::size_t bytes = cube.allreduce(records.size(), std::plus{});
+  const std::string header = npy_header(format, {bytes / format.size});
+  const std::size_t offset = cube.exscan(records.size(), header.size(), std::plus{});
+  write_atomically(cube, path, header.size() + bytes, header, flush_before_replacing,
+                   [&](File& file) { file.write(offset, records); });
+}
+
 void write_text(Cube& cube, const std::filesystem::path& path, std::string_view text) {
   write_atomically(cube, path, text.size(), text, /*flush_before_replacing=*/true, [](File&) {});
 }

@@ -34,13 +34,17 @@ HWY_INLINE hn::Vec<D> fold_negative(D d, hn::Vec<D> v, std::uint64_t mask) {
   return hn::Xor(v, hn::And(negative, broadcast(d, mask)));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> to_keys(D d, hn::Vec<D> numbers, KeyCode code) {
+  const auto folded = fold_negative(d, numbers, code.fold);
+  return hn::Sub(hn::Xor(folded, broadcast(d, code.flip)), broadcast(d, code.shift));
+}
+
 template <class Bits>
 void encode(void* numbers, std::size_t count, KeyCode code) {
   auto* bits = static_cast<Bits*>(numbers);
   for_each_vector<Bits>(count, [=](auto d, std::size_t i) HWY_ATTR {
-    const auto folded = fold_negative(d, hn::LoadU(d, bits + i), code.fold);
-    const auto key = hn::Sub(hn::Xor(folded, broadcast(d, code.flip)), broadcast(d, code.shift));
-    hn::StoreU(key, d, bits + i);
+    hn::StoreU(to_keys(d, hn::LoadU(d, bits + i), code), d, bits + i);
   });
 }
 
@@ -52,6 +56,43 @@ void decode(void* keys, std::size_t count, KeyCode code) {
     const auto folded = hn::Xor(hn::Add(key, broadcast(d, code.shift)), broadcast(d, code.flip));
     hn::StoreU(fold_negative(d, folded, code.fold), d, bits + i);
   });
+}
+
+/// Sifts up to 64 numbers. Few are kept, so walking one mask beats compressing each vector.
+template <class D, class Key>
+HWY_INLINE void sift_group(D d, const Key* numbers, std::size_t count, KeyCode code, Key low,
+                           Key high, Key* out, detail::Sifted& sifted) {
+  std::array<Key, 64> keys;
+  std::uint64_t kept = 0;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto key = to_keys(d, hn::LoadU(d, numbers + i), code);
+    const auto above_low = hn::Gt(key, hn::Set(d, low));
+    sifted.below_low += hn::CountTrue(d, hn::Lt(key, hn::Set(d, low)));
+    sifted.up_to_low += hn::Lanes(d) - hn::CountTrue(d, above_low);
+    sifted.up_to_high += hn::Lanes(d) - hn::CountTrue(d, hn::Gt(key, hn::Set(d, high)));
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(d, hn::And(above_low, hn::Lt(key, hn::Set(d, high))),
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    kept |= bits << i;
+    hn::StoreU(key, d, keys.data() + i);
+  }
+  for (; kept != 0; kept &= kept - 1) out[sifted.between++] = keys[std::countr_zero(kept)];
+}
+
+template <class Key>
+detail::Sifted sift(const void* numbers, std::size_t count, KeyCode code, std::int64_t low,
+                    std::int64_t high, void* out) {
+  constexpr std::size_t group = 64;
+  const auto* in = static_cast<const Key*>(numbers);
+  detail::Sifted sifted;
+  const auto sift_next = [&](auto d, std::size_t length) HWY_ATTR {
+    sift_group(d, in, length, code, static_cast<Key>(low), static_cast<Key>(high),
+               static_cast<Key*>(out), sifted);
+    in += length;
+  };
+  for (; count >= group; count -= group) sift_next(hn::CappedTag<Key, group>{}, group);
+  sift_next(hn::CappedTag<Key, 1>{}, count);
+  return {sifted.below_low, sifted.up_to_low, sifted.between, sifted.up_to_high};
 }
 
 template <class Float>
@@ -71,7 +112,7 @@ bool any_nan_or_negative_zero(const void* numbers, std::size_t count) {
 
 template <class Key, class Bits = hwy::MakeUnsigned<Key>>
 constexpr SortKernels kernels_for(decltype(SortKernels::any_nan_or_negative_zero) survey) {
-  return {&encode<Bits>, &decode<Bits>, &merge<Key>, survey};
+  return {&encode<Bits>, &decode<Bits>, &merge<Key>, &sift<Key>, survey};
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
-// The vector kernels around a local sort: making keys, and merging them.
+// The vector kernels around a local sort: making keys, sifting and merging them.
 #pragma once
 
 #include <array>
 #include <bit>
 #include <cstddef>
+
+#include <xorcube/detail/ordering.hpp>
 
 #include "kernels/sort_keys.hpp"
 
@@ -13,8 +15,11 @@ namespace xorcube::kernels {
 struct SortKernels {
   void (*encode)(void* numbers, std::size_t count, KeyCode code);
   void (*decode)(void* keys, std::size_t count, KeyCode code);
-  /// Merges two sorted runs of keys. `b` may be the end of `out`; `a` lies outside it.
+  /// Merges two sorted runs of keys. One of them may be the end of `out`.
   void (*merge)(void* out, const void* a, std::size_t a_count, const void* b, std::size_t b_count);
+  /// As Ordering::sift, for numbers that `code` turns into keys.
+  detail::Sifted (*sift)(const void* numbers, std::size_t count, KeyCode code, std::int64_t low,
+                         std::int64_t high, void* out);
   /// Whether any of these floating-point numbers is −0.0 or a NaN. Null for 1 and 2 bytes.
   bool (*any_nan_or_negative_zero)(const void* numbers, std::size_t count);
 };

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "model/sort_cost.hpp"
+
 namespace xorcube {
 namespace {
 
@@ -55,6 +57,16 @@ double recurrence(const PaperCube& cube, double block) {
          cube.collective(Operation::allreduce, 1);
 }
 
+/// By the algorithm that the cube would choose.
+double sort(const PaperCube& cube, double block) {
+  const SortPrices prices{[&](const Traffic& traffic) { return cube.seconds(traffic); },
+                          cube.profile()};
+  const SortLoad load{.placement = &cube.placement(),
+                      .total = block / one_double * cube.size(),
+                      .largest_block = block / one_double};
+  return sort_cost(prices, choose_sort(prices, load), load).seconds();
+}
+
 constexpr std::array formulas{
     Formula{"sum", sum},                //
     Formula{"reduce", sum},             //
@@ -63,6 +75,7 @@ constexpr std::array formulas{
     Formula{"shift", shift},            //
     Formula{"compact", compact},        //
     Formula{"split", split},            //
+    Formula{"sort", sort},              //
     Formula{"recurrence", recurrence},  //
 };
 

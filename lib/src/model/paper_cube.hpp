@@ -22,6 +22,7 @@ class PaperCube {
   int size() const { return placement_.size(); }
   const Placement& placement() const { return placement_; }
   const Model& model() const { return model_; }
+  const Profile& profile() const { return machine_.profile; }
 
   /// `bytes` is the length of the vector, or of one block in an operation on blocks.
   Load load(Operation operation, double bytes, Freedom freedom = Freedom::none) const;

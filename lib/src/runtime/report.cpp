@@ -11,11 +11,11 @@ namespace {
 
 class Report {
  public:
-  void add(const Plan& plan, double seconds) {
+  void add(std::string_view call, std::string_view algorithm, std::size_t bytes, double seconds) {
     const std::scoped_lock lock{mutex_};
-    Tally& tally = tallies_[{name_of(plan.operation), plan.algorithm->name}];
+    Tally& tally = tallies_[{call, algorithm}];
     ++tally.calls;
-    tally.bytes += plan.payload_bytes;
+    tally.bytes += bytes;
     tally.seconds += seconds;
   }
 
@@ -44,8 +44,13 @@ class Report {
 }  // namespace
 
 void add_to_report(const Plan& plan, double seconds) {
+  add_to_report(name_of(plan.operation), plan.algorithm->name, plan.payload_bytes, seconds);
+}
+
+void add_to_report(std::string_view call, std::string_view algorithm, std::size_t bytes,
+                   double seconds) {
   static Report report;
-  report.add(plan, seconds);
+  report.add(call, algorithm, bytes, seconds);
 }
 
 }  // namespace xorcube

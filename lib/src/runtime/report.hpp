@@ -6,5 +6,8 @@
 namespace xorcube {
 
 void add_to_report(const Plan& plan, double seconds);
+/// For an array algorithm, whose collectives are counted as well. The names must last.
+void add_to_report(std::string_view call, std::string_view algorithm, std::size_t bytes,
+                   double seconds);
 
 }  // namespace xorcube

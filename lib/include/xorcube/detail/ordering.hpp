@@ -1,83 +1,65 @@
 // An order on elements with its types erased per block: all that the sorting algorithms see.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <memory>
-#include <new>
-#include <utility>
 
-#include <xorcube/detail/combiner.hpp>
+#include <xorcube/detail/api.hpp>
 
 namespace xorcube::detail {
 
-/// Elements become keys, which are sorted and sent, and then become elements again.
-class Ordering {
+/// Enough of an order to combine runs that are sorted already. These calls run between messages,
+/// where an exception would leave the partner waiting for ever.
+class Merger {
  public:
-  struct Sizes {
-    std::size_t element;
-    std::size_t key;  // at least `element`
-    std::size_t alignment;
-  };
-
-  virtual ~Ordering() = default;
-
-  virtual Sizes sizes() const = 0;
-
-  /// In place, in a block with room for `count` keys that starts at index `first` of the array.
-  virtual void encode(void* /*block*/, std::size_t /*count*/, std::size_t /*first*/) const {}
-  virtual void decode(void* /*block*/, std::size_t /*count*/) const {}
-
-  virtual void sort(void* keys, std::size_t count) const = 0;
-
-  // These two run between messages, where an exception would leave the partner waiting for ever.
+  virtual ~Merger() = default;
 
   virtual bool before(const void* key, const void* other) const noexcept = 0;
 
-  /// Merges two sorted runs. `b` may be the end of `out`; `a` lies outside it.
+  /// Of keys that tie, those of `a` come first. One run may be the end of `out`.
   virtual void merge(void* out, const void* a, std::size_t a_count, const void* b,
                      std::size_t b_count) const noexcept = 0;
 };
 
-/// Orders Ts by a comparison, which inlines into the loops.
-template <class T, class Less>
-class ComparisonOrdering : public Ordering {
+/// The least and the greatest of some radix keys.
+struct KeyRange {
+  std::int64_t least;
+  std::int64_t most;
+};
+
+/// Some bits of a radix key's distance from the least one.
+struct Digit {
+  std::int64_t least;
+  int shift;
+  std::uint64_t mask;
+
+  std::size_t of(std::int64_t key) const {
+    return ((static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(least)) >> shift) & mask;
+  }
+};
+
+/// The loops of a radix sort, for elements that are in the order of an integer key.
+class RadixLoops {
  public:
-  explicit ComparisonOrdering(Less less) : less_{std::move(less)} {}
+  virtual ~RadixLoops() = default;
 
-  Sizes sizes() const override { return {sizeof(T), sizeof(T), alignof(T)}; }
+  virtual KeyRange range(const void* elements, std::size_t count) const = 0;
+  virtual void tally(const void* elements, std::size_t count, Digit digit,
+                     std::size_t* tallies) const = 0;
+  /// Copies each element to the place in `out` that is `next` for its digit, and advances that.
+  virtual void scatter(const void* elements, std::size_t count, Digit digit, std::size_t* next,
+                       void* out) const = 0;
+  /// Insertion sort, which gives up on the first element that would pass more than `reach` others.
+  /// Returns the index that it had reached.
+  virtual std::size_t insert(void* elements, std::size_t count, std::size_t reach) const = 0;
+};
 
-  void sort(void* keys, std::size_t count) const override {
-    std::sort(static_cast<T*>(keys), static_cast<T*>(keys) + count, less_);
-  }
-
-  // NOLINTBEGIN(bugprone-exception-escape): ending the job is better than hanging it
-  bool before(const void* key, const void* other) const noexcept override {
-    return less_(*static_cast<const T*>(key), *static_cast<const T*>(other));
-  }
-
-  void merge(void* out, const void* a, std::size_t a_count, const void* b,
-             std::size_t b_count) const noexcept override {
-    auto* next = static_cast<std::byte*>(out);
-    const auto* x = static_cast<const T*>(a);
-    const auto* y = static_cast<const T*>(b);
-    const T* const x_end = x + a_count;
-    const T* const y_end = y + b_count;
-    for (; x != x_end && y != y_end; next += sizeof(T)) {
-      const bool take_y = less_(*y, *x);  // a coin toss, so nothing branches on it
-      std::memcpy(next, static_cast<const void*>(take_y ? y : x), sizeof(T));
-      y += take_y;
-      x += !take_y;
-    }
-    const void* rest = x != x_end ? x : y;
-    std::memmove(next, rest, ((x_end - x) + (y_end - y)) * sizeof(T));
-  }
-  // NOLINTEND(bugprone-exception-escape)
-
- private:
-  Less less_;
+/// Where keys fall around two bounds.
+struct Sifted {
+  std::size_t below_low = 0;
+  std::size_t up_to_low = 0;
+  std::size_t between = 0;
+  std::size_t up_to_high = 0;
 };
 
 /// An element and the index at which it began.
@@ -87,42 +69,41 @@ struct Indexed {
   std::uint64_t index;
 };
 
-template <class Less>
-struct ThenByIndex {
-  Less less;
-
-  template <class T>
-  bool operator()(const Indexed<T>& a, const Indexed<T>& b) const {
-    return less(a.element, b.element) || (!less(b.element, a.element) && a.index < b.index);
-  }
-};
-
-/// Breaks ties by index, which makes any algorithm stable.
-template <class T, class Less>
-class StableOrdering final : public ComparisonOrdering<Indexed<T>, ThenByIndex<Less>> {
-  using Key = Indexed<T>;
-
+/// Elements become keys of the same size, which are sorted and sent, and then elements again.
+class Ordering : public Merger {
  public:
-  explicit StableOrdering(Less less)
-      : ComparisonOrdering<Key, ThenByIndex<Less>>{{std::move(less)}} {}
+  Ordering(std::size_t element_width, std::size_t element_alignment)
+      : width{element_width}, alignment{element_alignment} {}
 
-  Ordering::Sizes sizes() const override { return {sizeof(T), sizeof(Key), alignof(Key)}; }
+  virtual void encode(void* /*elements*/, std::size_t /*count*/) const {}
+  virtual void decode(void* /*keys*/, std::size_t /*count*/) const {}
 
-  void encode(void* block, std::size_t count, std::size_t first) const override {
-    auto* bytes = static_cast<std::byte*>(block);
-    for (std::size_t i = count; i-- > 0;) {
-      const T element = load<T>(bytes + i * sizeof(T));
-      ::new (bytes + i * sizeof(Key)) Key{element, first + i};
-    }
-  }
+  /// Stable. `buffer` has room for `count` keys, unless the ordering `is_vectorised`.
+  virtual void sort(void* keys, std::size_t count, void* buffer) const = 0;
 
-  void decode(void* block, std::size_t count) const override {
-    auto* bytes = static_cast<std::byte*>(block);
-    for (std::size_t i = 0; i < count; ++i) {
-      std::memmove(bytes + i * sizeof(T), std::addressof(static_cast<Key*>(block)[i].element),
-                   sizeof(T));
-    }
-  }
+  /// As `merge`, for Indexed keys, of which the lower index wins a tie.
+  virtual void merge_indexed(void* out, const void* a, std::size_t a_count, const void* b,
+                             std::size_t b_count) const noexcept = 0;
+
+  /// Writes the keys of the elements that lie strictly between the keys `low` and `high` to `out`,
+  /// which has room for all.
+  virtual Sifted sift(const void* elements, std::size_t count, const void* low, const void* high,
+                      void* out) const = 0;
+
+  /// A bound for `sift` that no key lies beyond. Null stands for one that no key even reaches.
+  virtual const void* extreme_key(bool /*highest*/) const { return nullptr; }
+
+  /// Null for an order that only a comparison knows.
+  virtual const RadixLoops* radix_loops() const { return nullptr; }
+  /// Such keys are plain integers, so those that tie are equal.
+  virtual bool is_vectorised() const { return false; }
+
+  const std::size_t width;
+  const std::size_t alignment;
 };
+
+/// A stable sort of one block. `buffer` is as large as the block.
+XORCUBE_API void radix_sort(const RadixLoops& loops, void* elements, std::size_t count,
+                            std::size_t width, void* buffer);
 
 }  // namespace xorcube::detail

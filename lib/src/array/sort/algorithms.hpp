@@ -1,21 +1,34 @@
-// The ways to turn sorted blocks into a sorted array.
+// The ways to sort across ranks. model/sort_cost.hpp names and prices them.
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <xorcube/cube.hpp>
+#include <xorcube/detail/ordering.hpp>
 
-#include "array/sort/compare_split.hpp"
+#include "array/layout.hpp"
+#include "array/sort/key_buffer.hpp"
 
 namespace xorcube::sorting {
 
-void bitonic_sort(const Block& block);
-
-struct Algorithm {
-  std::string_view name;
-  void (*run)(const Block& block);
+/// One rank's share of a sort in progress. Every algorithm leaves its result in `keys`.
+struct Block {
+  Cube& cube;
+  const detail::Merger& order;
+  const Layout& layout;
+  KeyShape shape;
+  KeySpan keys;
+  /// For a network, of the same size on all ranks; otherwise as large as `keys`.
+  KeySpan scratch;
 };
 
-/// The first is the default.
-inline constexpr std::array algorithms{Algorithm{"bitonic", &bitonic_sort}};
+// These start from sorted blocks.
+
+void bitonic_sort(const Block& block);
+void odd_even_sort(const Block& block);
+void splitter_sort(const Block& block);
+void hypercube_quicksort(const Block& block);
+void gather_sort(const Block& block);
+
+/// This takes them in any order.
+void radix_sort(const Block& block, const detail::RadixLoops& loops);
 
 }  // namespace xorcube::sorting

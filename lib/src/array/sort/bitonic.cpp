@@ -8,7 +8,7 @@
 // For d = ⌈log2 p⌉ it takes d(d + 1)/2 compare-splits, each sending at most a block.
 #include <bit>
 
-#include "array/sort/algorithms.hpp"
+#include "array/sort/compare_split.hpp"
 
 namespace xorcube::sorting {
 

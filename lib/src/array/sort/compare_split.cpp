@@ -1,10 +1,11 @@
 #include "array/sort/compare_split.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
+#include "array/sort/exchange.hpp"
 #include "array/sort/merge.hpp"
+#include "model/sort_cost.hpp"
 
 namespace xorcube::sorting {
 namespace {
@@ -14,14 +15,6 @@ constexpr std::size_t chunk_bytes = 512 << 10;
 
 std::size_t chunk_count(std::size_t width) { return std::max<std::size_t>(chunk_bytes / width, 1); }
 
-/// About a kibibyte, which costs little more to send than one key.
-std::size_t probe_count(std::size_t width) { return std::clamp<std::size_t>(1024 / width, 3, 64); }
-
-void trade(Cube& cube, int partner, KeySpan outgoing, KeySpan incoming) {
-  const std::array whole{Message{partner, 0, outgoing.bytes().size()}};
-  cube.transfer(outgoing.bytes(), whole, incoming.bytes(), whole);
-}
-
 /// count_crossing for runs on two ranks. In each round they trade evenly spaced probes, and both
 /// narrow the answer to one gap. The probes include the ends, so disjoint runs take one round.
 std::size_t agree_on_crossing(const Block& block, int partner, Keep keep) {
@@ -29,7 +22,7 @@ std::size_t agree_on_crossing(const Block& block, int partner, Keep keep) {
   std::size_t least = 0;
   std::size_t most = std::min(keys.count, block.layout.count(partner));
   while (least < most) {
-    const std::size_t probes = std::min(most - least, probe_count(keys.width));
+    const std::size_t probes = std::min(most - least, sort_tuning::probes(keys.width));
     const auto depth = [least, most, probes](std::size_t probe) {
       return least + probe * (most - least - 1) / std::max<std::size_t>(probes - 1, 1);
     };
@@ -44,9 +37,8 @@ std::size_t agree_on_crossing(const Block& block, int partner, Keep keep) {
     }
     trade(block.cube, partner, mine, theirs);
 
-    const std::size_t crossed = keep == Keep::smaller
-                                    ? count_crossing(block.ordering, mine, theirs)
-                                    : count_crossing(block.ordering, theirs, mine);
+    const std::size_t crossed = keep == Keep::smaller ? count_crossing(block.order, mine, theirs)
+                                                      : count_crossing(block.order, theirs, mine);
     if (crossed > 0) least = depth(crossed - 1) + 1;
     if (crossed < probes) most = depth(crossed);
   }
@@ -67,7 +59,8 @@ void trade_in_place(const Block& block, int partner, KeySpan keys) {
 
 std::size_t scratch_count(std::size_t count, std::size_t width) {
   // Halving random runs gives sixteenths, and a fifteenth holds them with room for chance.
-  return std::max({count / 15, std::min(count, chunk_count(width)), 2 * probe_count(width)});
+  return std::max(
+      {count / 15, std::min(count, chunk_count(width)), 2 * sort_tuning::probes(width)});
 }
 
 void compare_split(const Block& block, int partner, Keep keep) {
@@ -80,11 +73,14 @@ void compare_split(const Block& block, int partner, Keep keep) {
   if (moving <= block.scratch.count) {
     const KeySpan incoming = block.scratch.first(moving);
     trade(block.cube, partner, outgoing, incoming);
-    merge_into(block.ordering, keys,
-               keep == Keep::smaller ? keys.first(staying) : keys.last(staying), incoming);
+    if (keep == Keep::smaller) {
+      merge_into(block.order, keys, keys.first(staying), incoming);
+    } else {
+      merge_into(block.order, keys, incoming, keys.last(staying));
+    }
   } else {
     trade_in_place(block, partner, outgoing);
-    merge_in_place(block.ordering, keys, keep == Keep::smaller ? staying : moving, block.scratch);
+    merge_in_place(block.order, keys, keep == Keep::smaller ? staying : moving, block.scratch);
   }
 }
 

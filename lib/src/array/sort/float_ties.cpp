@@ -3,6 +3,7 @@
 #include "array/sort/float_ties.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -58,49 +59,43 @@ Census take_census(std::span<const Float> data, bool descending) {
   return census;
 }
 
-/// Where the result holds each rank's zeros and NaNs.
-struct Stretches {
-  Layout zeros;
-  Layout nans;
-};
+}  // namespace
 
-Stretches find_stretches(Cube& cube, Census mine, std::size_t total) {
+template <class Float>
+std::optional<FloatTies> find_ties(Cube& cube, std::span<const Float> data, bool descending,
+                                   std::size_t total) {
+  const bool ties_may_differ =
+      kernels::sort_kernels(sizeof(Float)).any_nan_or_negative_zero(data.data(), data.size());
+  if (!cube.allreduce(std::uint8_t{ties_may_differ}, std::bit_or{})) return std::nullopt;
+
   std::vector<Census> all(cube.size());
-  cube.allgather(std::span{&mine, 1}, all);
+  cube.allgather(std::array{take_census(data, descending)}, all);
 
   std::vector<std::size_t> zeros;
   std::vector<std::size_t> nans;
   std::size_t first_zero = 0;
   std::size_t first_nan = total;
+  std::size_t most = 0;
   for (const Census& census : all) {
     zeros.push_back(census.zeros);
     nans.push_back(census.nans);
     first_zero += census.before_zeros;
     first_nan -= census.nans;
+    most = std::max({most, census.zeros, census.nans});
   }
-  return {Layout{zeros, first_zero}, Layout{nans, first_nan}};
+  return FloatTies{Layout{zeros, first_zero}, Layout{nans, first_nan}, most};
 }
 
-}  // namespace
-
 template <class Float>
-void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, bool descending) {
-  const bool ties_may_differ =
-      kernels::sort_kernels(sizeof(Float)).any_nan_or_negative_zero(data.data(), data.size());
-  if (!cube.allreduce(std::uint8_t{ties_may_differ}, std::bit_or{})) return job.sort();
-
-  const Census census = take_census<Float>(data, descending);
-  const Stretches stretches = find_stretches(cube, census, job.layout().total());
-
+void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, const FloatTies& ties) {
   // The NaNs, and later the zeros, leave from `aside`. Until then a zero needs only its sign.
   Scratch room;
   Float* aside = data.data();
   std::vector<bool> zero_signs;
   fail_together(cube, [&] {
-    zero_signs.reserve(census.zeros);
+    zero_signs.reserve(ties.zeros.count(cube.rank()));
     if (job.in_place()) {
-      const std::size_t most = std::max(census.zeros, census.nans);
-      aside = reinterpret_cast<Float*>(room.reserve(most * sizeof(Float)));
+      aside = reinterpret_cast<Float*>(room.reserve(ties.most_on_a_rank * sizeof(Float)));
     }
   });
 
@@ -113,13 +108,15 @@ void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, bool descend
 
   job.sort();
 
-  redistribute(cube, sizeof(Float), stretches.nans, aside, job.layout(), job.elements());
+  redistribute(cube, sizeof(Float), ties.nans, aside, job.layout(), job.elements());
   std::transform(zero_signs.begin(), zero_signs.end(), aside,
                  [](bool negative) { return negative ? -Float{0} : Float{0}; });
-  redistribute(cube, sizeof(Float), stretches.zeros, aside, job.layout(), job.elements());
+  redistribute(cube, sizeof(Float), ties.zeros, aside, job.layout(), job.elements());
 }
 
-template void sort_keeping_ties(Cube&, Job&, std::span<float>, bool);
-template void sort_keeping_ties(Cube&, Job&, std::span<double>, bool);
+template std::optional<FloatTies> find_ties(Cube&, std::span<const float>, bool, std::size_t);
+template std::optional<FloatTies> find_ties(Cube&, std::span<const double>, bool, std::size_t);
+template void sort_keeping_ties(Cube&, Job&, std::span<float>, const FloatTies&);
+template void sort_keeping_ties(Cube&, Job&, std::span<double>, const FloatTies&);
 
 }  // namespace xorcube::sorting

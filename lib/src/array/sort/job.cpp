@@ -4,36 +4,37 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <ranges>
+#include <functional>
+#include <string_view>
 #include <vector>
 
 #include <xorcube/detail/sort_call.hpp>
 #include <xorcube/together.hpp>
 
+#include "array/sort/compare_split.hpp"
+#include "array/sort/indexed.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/report.hpp"
+
 namespace xorcube::sorting {
 namespace {
 
-/// Null if there is none of that name.
-const Algorithm* find_algorithm(std::string_view name) {
-  if (name.empty()) return &algorithms.front();
-  const auto* found = std::ranges::find(algorithms, name, &Algorithm::name);
-  return found == algorithms.end() ? nullptr : found;
+SortKeys keys_of(const detail::Ordering& ordering) {
+  if (ordering.is_vectorised()) return SortKeys::numbers;
+  return ordering.radix_loops() != nullptr ? SortKeys::radix_keys : SortKeys::comparison;
 }
 
-/// What must be the same on all ranks, or their messages would not match.
-struct Signature {
-  std::size_t element_size;
-  std::size_t key_size;
-  std::uint32_t variant;
+KeyShape shape_of(const detail::Ordering& ordering, bool indexed) {
+  const KeyShape plain{ordering.width, ordering.alignment};
+  return indexed ? plain.indexed() : plain;
+}
 
-  bool operator==(const Signature&) const = default;
-};
+}  // namespace
 
-Layout agree_on_layout(Cube& cube, std::size_t count, Signature signature) {
+Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, const char* what) {
   struct Entry {
     std::size_t count;
-    Signature signature;
+    std::uint64_t signature;
   };
   std::vector<Entry> entries(cube.size());
   cube.allgather(std::array{Entry{count, signature}}, entries);
@@ -41,70 +42,155 @@ Layout agree_on_layout(Cube& cube, std::size_t count, Signature signature) {
   std::vector<std::size_t> counts(cube.size());
   for (int rank = 0; rank < cube.size(); ++rank) {
     if (entries[rank].signature != entries[0].signature) {
-      throw Error{fmt::format(
-          "sort: ranks 0 and {} differ in the element type, the order or stability", rank)};
+      throw Error{fmt::format("ranks 0 and {} differ in {}", rank, what)};
     }
     counts[rank] = entries[rank].count;
   }
   return Layout{counts};
 }
 
-/// Records may ask for more alignment than a Scratch has.
-KeySpan reserve_keys(Scratch& memory, std::size_t count, const detail::Ordering::Sizes& sizes) {
-  std::size_t space = count * sizes.key + sizes.alignment;
-  void* start = memory.reserve(space);
-  std::align(sizes.alignment, count * sizes.key, start, space);
-  return {static_cast<std::byte*>(start), count, sizes.key};
+SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& ordering, bool stable,
+                   std::uint64_t variant, Options options) {
+  const SortKeys keys = keys_of(ordering);
+  const auto check_name = [&] { require_sort_algorithm(options.algorithm, keys); };
+  std::uint64_t signature = mix(mix(ordering.width, variant), 4 * stable + static_cast<int>(keys));
+  for (const char letter : options.algorithm) signature = mix(signature, letter);
+
+  Layout given = [&] {
+    try {
+      return agree_on_layout(cube, count, signature,
+                             "the element type, the order, stability or the algorithm of a sort");
+    } catch (const Error&) {
+      fail_together(cube, check_name);  // a name that does not exist says more
+      throw;
+    }
+  }();
+  check_name();
+
+  std::size_t largest = 0;
+  for (int rank = 0; rank < cube.size(); ++rank) largest = std::max(largest, given.count(rank));
+  const Engine& engine = engine_of(cube);
+  const SortLoad load{.placement = &engine.fabric().placement,
+                      .total = static_cast<double>(given.total()),
+                      .largest_block = static_cast<double>(largest),
+                      .width = static_cast<double>(ordering.width),
+                      .keys = keys,
+                      .stable = stable && keys != SortKeys::numbers,
+                      .packed = given == Layout::packed(given.total(), cube.size())};
+  const SortPrices prices{[&](const Traffic& traffic) { return engine.model().seconds(traffic); },
+                          cube.settings().profile};
+  return {std::move(given), load, choose_sort(prices, load, options.algorithm)};
 }
 
-}  // namespace
-
-Job::Job(Cube& cube, std::span<std::byte> data, const detail::Ordering& ordering,
-         std::uint32_t variant, Options options)
+Job::Job(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
+         const detail::Ordering& ordering)
     : cube_{cube},
+      plan_{plan},
       data_{data},
       ordering_{ordering},
-      sizes_{ordering.sizes()},
-      algorithm_{find_algorithm(options.algorithm)},
-      given_{agree_on_layout(cube, data.size() / sizes_.element,
-                             {sizes_.element, sizes_.key, variant})},
-      packed_{Layout::packed(given_.total(), cube.size())},
-      in_place_{given_ == packed_ && sizes_.key == sizes_.element} {
+      indexed_{needs_indices(plan.algorithm, plan.load)},
+      shape_{shape_of(ordering, indexed_)},
+      layout_{works_packed(plan.algorithm, plan.load)
+                  ? Layout::packed(plan.given.total(), cube.size())
+                  : plan.given},
+      in_place_{!indexed_ && layout_ == plan.given},
+      copy_memory_{shape_},
+      scratch_memory_{shape_} {
   fail_together(cube, [&] {
-    if (algorithm_ == nullptr) {
-      throw Error{
-          fmt::format("sort has no algorithm \"{}\"; it has {}", options.algorithm,
-                      fmt::join(algorithms | std::views::transform(&Algorithm::name), ", "))};
-    }
-    const std::size_t count = packed_.count(cube.rank());
-    keys_ = in_place_ ? KeySpan{data.data(), count, sizes_.key}
-                      : reserve_keys(copy_memory_, count, sizes_);
-    if (cube.size() > 1) {
-      scratch_ = reserve_keys(scratch_memory_, scratch_count(packed_.count(0), sizes_.key), sizes_);
-    }
+    const std::size_t count = layout_.count(cube.rank());
+    keys_ = in_place_ ? KeySpan{data.data(), count, shape_.width} : copy_memory_.reserve(count);
+    scratch_ = scratch_memory_.reserve(scratch_needed());
   });
-  if (!in_place_) redistribute(cube, sizes_.element, given_, data.data(), packed_, elements());
+  if (!in_place_) redistribute(cube, ordering.width, plan.given, data.data(), layout_, elements());
+}
+
+std::size_t Job::scratch_needed() const {
+  if (!plan_.algorithm.network) return keys_.count;
+  const std::size_t full = layout_.count(0);
+  return std::max(scratch_count(full, shape_.width), ordering_.is_vectorised() ? 0 : full);
 }
 
 void Job::sort() {
-  ordering_.encode(keys_.data, keys_.count, packed_.begin(cube_.rank()));
-  fail_together(cube_, [&] { ordering_.sort(keys_.data, keys_.count); });
-  algorithm_->run({cube_, ordering_, packed_, keys_, scratch_});
-  ordering_.decode(keys_.data, keys_.count);
+  const KeySpan plain{keys_.data, keys_.count, ordering_.width};
+  const auto sort_locally = [&] { ordering_.sort(plain.data, plain.count, scratch_.data); };
+  ordering_.encode(plain.data, plain.count);
+  if (plan_.algorithm.method == SortMethod::radix) {
+    // No message has left yet if the caller's key throws.
+    fail_together(cube_, [&] { ordering_.radix_loops()->range(plain.data, plain.count); });
+  } else if (ordering_.is_vectorised()) {
+    sort_locally();
+  } else {
+    fail_together(cube_, sort_locally);
+  }
+
+  if (indexed_) {
+    attach_indices(plain, layout_.begin(cube_.rank()), keys_);
+    sort_across(ThenByIndex{ordering_});
+    detach_indices(keys_, plain, nullptr);
+  } else {
+    sort_across(ordering_);
+  }
+  ordering_.decode(plain.data, plain.count);
+}
+
+void Job::sort_across(const detail::Merger& order) {
+  const Block block{cube_, order, layout_, shape_, keys_, scratch_};
+  if (plan_.algorithm.method == SortMethod::radix) {
+    return radix_sort(block, *ordering_.radix_loops());
+  }
+  if (cube_.size() == 1) return;
+  switch (plan_.algorithm.method) {
+    case SortMethod::bitonic: return bitonic_sort(block);
+    case SortMethod::odd_even: return odd_even_sort(block);
+    case SortMethod::splitters: return splitter_sort(block);
+    case SortMethod::quicksort: return hypercube_quicksort(block);
+    default: return gather_sort(block);
+  }
 }
 
 void Job::finish() {
-  if (!in_place_) redistribute(cube_, sizes_.element, packed_, elements(), given_, data_.data());
+  if (!in_place_)
+    redistribute(cube_, ordering_.width, layout_, elements(), plan_.given, data_.data());
+  if (engine_of(cube_).fabric().reports) {
+    add_to_report("sort", plan_.algorithm.name, data_.size(), MPI_Wtime() - started_at_);
+  }
+}
+
+void carry_out(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
+               const detail::Ordering& ordering) {
+  Job job{cube, plan, data, ordering};
+  job.sort();
+  job.finish();
 }
 
 }  // namespace xorcube::sorting
 
 namespace xorcube::detail {
 
-void sort_by(Cube& cube, std::span<std::byte> data, const Ordering& ordering, Options options) {
-  sorting::Job job{cube, data, ordering, 0, options};
-  job.sort();
-  job.finish();
+using namespace sorting;
+
+void sort_by(Cube& cube, std::span<std::byte> data, const Ordering& ordering, Ties ties,
+             Options options) {
+  const SortPlan plan =
+      plan_sort(cube, data.size() / ordering.width, ordering, ties == Ties::keep_order, 0, options);
+  carry_out(cube, plan, data, ordering);
+}
+
+void sort_indexed(Cube& cube, std::span<std::byte> data, std::size_t element_size,
+                  std::span<std::uint64_t> indices, const Ordering& ordering, Options options) {
+  const KeySpan plain{data.data(), data.size() / element_size, element_size};
+  KeyBuffer memory{{ordering.width, ordering.alignment}};
+  KeySpan indexed;
+  fail_together(cube, [&] {
+    if (indices.size() != plain.count) {
+      throw Error{fmt::format("sort on rank {}: there are {} elements, but room for {} indices",
+                              cube.rank(), plain.count, indices.size())};
+    }
+    indexed = memory.reserve(plain.count);
+  });
+  attach_indices(plain, cube.exscan(plain.count, std::size_t{0}, std::plus{}), indexed);
+  sort_by(cube, indexed.bytes(), ordering, Ties::keep_order, options);
+  detach_indices(indexed, plain, indices.data());
 }
 
 }  // namespace xorcube::detail

@@ -1,4 +1,5 @@
-// What every sort does around its algorithm: checking, making room, and keeping block sizes.
+// What every sort does around its algorithm: checking, choosing, making room, and keeping block
+// sizes. Everything here is collective.
 #pragma once
 
 #include <cstddef>
@@ -9,19 +10,33 @@
 #include <xorcube/detail/ordering.hpp>
 
 #include "array/layout.hpp"
-#include "array/sort/algorithms.hpp"
-#include "runtime/scratch.hpp"
+#include "array/sort/key_buffer.hpp"
+#include "model/sort_cost.hpp"
 
 namespace xorcube::sorting {
 
-/// Construct, `sort`, `finish`; all three are collective. Where the caller's blocks are packed and
-/// elements are as wide as keys, the work is done in place, and otherwise in a packed copy.
+/// The sizes of all ranks' blocks. Throws on all ranks, saying that they differ in `what`, unless
+/// they pass the same `signature`.
+Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, const char* what);
+
+/// What all ranks have agreed on.
+struct SortPlan {
+  Layout given;
+  SortLoad load;
+  const SortAlgorithm& algorithm;
+};
+
+/// `variant` tells apart orderings of the same width, and must be the same on all ranks.
+SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& ordering, bool stable,
+                   std::uint64_t variant, Options options);
+
+/// Construct, `sort`, `finish`. The work is done in place unless the algorithm needs other blocks
+/// or wider keys.
 class Job {
  public:
-  /// Throws on all ranks, with `data` untouched, unless all can go ahead. `variant` tells apart
-  /// orderings of the same size, and must be the same on all ranks.
-  Job(Cube& cube, std::span<std::byte> data, const detail::Ordering& ordering,
-      std::uint32_t variant, Options options);
+  /// Throws on all ranks, with `data` untouched, unless all have the memory.
+  Job(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
+      const detail::Ordering& ordering);
 
   void sort();
   void finish();
@@ -29,22 +44,30 @@ class Job {
   /// If not, the caller's block is free for other use until `finish`.
   bool in_place() const { return in_place_; }
   /// Where the elements are until `finish`.
-  const Layout& layout() const { return packed_; }
+  const Layout& layout() const { return layout_; }
   std::byte* elements() const { return keys_.data; }
 
  private:
+  std::size_t scratch_needed() const;
+  void sort_across(const detail::Merger& order);
+
   Cube& cube_;
+  const SortPlan& plan_;
   std::span<std::byte> data_;
   const detail::Ordering& ordering_;
-  detail::Ordering::Sizes sizes_;
-  const Algorithm* algorithm_;
-  Layout given_;
-  Layout packed_;
+  bool indexed_;
+  KeyShape shape_;
+  Layout layout_;
   bool in_place_;
-  Scratch copy_memory_;
-  Scratch scratch_memory_;
+  KeyBuffer copy_memory_;
+  KeyBuffer scratch_memory_;
   KeySpan keys_;
   KeySpan scratch_;
+  double started_at_ = MPI_Wtime();
 };
+
+/// All three steps of a Job.
+void carry_out(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
+               const detail::Ordering& ordering);
 
 }  // namespace xorcube::sorting

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <span>
+#include <type_traits>
 
 namespace xorcube::sorting {
 
@@ -18,12 +19,24 @@ struct KeySpan {
   KeySpan first(std::size_t n) const { return {data, n, width}; }
   KeySpan last(std::size_t n) const { return {at(count - n), n, width}; }
   KeySpan drop(std::size_t n) const { return last(count - n); }
+  KeySpan part(std::size_t begin, std::size_t end) const { return {at(begin), end - begin, width}; }
 
   /// Copies the keys to the start of `room`, which they may overlap, and returns the copy.
   KeySpan copy_to(KeySpan room) const {
-    if (room.data != data) std::memmove(room.data, data, count * width);
+    if (count != 0 && room.data != data) std::memmove(room.data, data, count * width);
     return room.first(count);
   }
 };
+
+/// Calls `loop(width)`, with a constant for the common widths, so that its copies inline.
+template <class Loop>
+void with_width(std::size_t width, Loop loop) {
+  switch (width) {
+    case 4: return loop(std::integral_constant<std::size_t, 4>{});
+    case 8: return loop(std::integral_constant<std::size_t, 8>{});
+    case 16: return loop(std::integral_constant<std::size_t, 16>{});
+    default: return loop(width);
+  }
+}
 
 }  // namespace xorcube::sorting

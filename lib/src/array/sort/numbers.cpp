@@ -1,43 +1,59 @@
-// Sorts plain numbers as signed integer keys, with the vector kernels.
-#include <array>
-#include <cstdint>
-#include <type_traits>
+#include "array/sort/numbers.hpp"
 
-#include <xorcube/detail/sort_call.hpp>
+#include <array>
+#include <limits>
+#include <type_traits>
 
 #include "array/sort/float_ties.hpp"
 #include "array/sort/job.hpp"
 #include "kernels/sort.hpp"
 
-namespace xorcube::detail {
+namespace xorcube::sorting {
 namespace {
 
+using detail::Direction;
+using detail::NumberOrder;
+using detail::Ordering;
+
+struct Itself {
+  std::int64_t operator()(std::int64_t key) const { return key; }
+};
+
 template <class Key>
-class NumberOrdering final : public Ordering {
+class NumberOrdering final : public detail::KeyOrdering<Key, Itself> {
  public:
-  explicit NumberOrdering(kernels::KeyCode code) : code_{code} {}
+  explicit NumberOrdering(kernels::KeyCode code)
+      : detail::KeyOrdering<Key, Itself>{{}}, code_{code} {}
 
-  Sizes sizes() const override { return {sizeof(Key), sizeof(Key), alignof(Key)}; }
+  bool is_vectorised() const override { return true; }
 
-  void encode(void* block, std::size_t count, std::size_t /*first*/) const override {
-    if (code_ != kernels::KeyCode{}) kernels_.encode(block, count, code_);
+  void encode(void* elements, std::size_t count) const override {
+    if (code_ != kernels::KeyCode{}) kernels_.encode(elements, count, code_);
   }
 
-  void decode(void* block, std::size_t count) const override {
-    if (code_ != kernels::KeyCode{}) kernels_.decode(block, count, code_);
+  void decode(void* keys, std::size_t count) const override {
+    if (code_ != kernels::KeyCode{}) kernels_.decode(keys, count, code_);
   }
 
-  void sort(void* keys, std::size_t count) const override {
+  void sort(void* keys, std::size_t count, void* /*buffer*/) const override {
     kernels::sort_keys(keys, count, sizeof(Key));
-  }
-
-  bool before(const void* key, const void* other) const noexcept override {
-    return load<Key>(key) < load<Key>(other);
   }
 
   void merge(void* out, const void* a, std::size_t a_count, const void* b,
              std::size_t b_count) const noexcept override {
     kernels_.merge(out, a, a_count, b, b_count);
+  }
+
+  detail::Sifted sift(const void* elements, std::size_t count, const void* low, const void* high,
+                      void* out) const override {
+    return kernels_.sift(elements, count, code_, detail::load<Key>(low), detail::load<Key>(high),
+                         out);
+  }
+
+  const void* extreme_key(bool highest) const override {
+    static constexpr std::array keys{std::numeric_limits<Key>::min(),
+                                     std::numeric_limits<Key>::max()};
+    return &keys[highest];
   }
 
  private:
@@ -46,44 +62,69 @@ class NumberOrdering final : public Ordering {
 };
 
 template <class T, class Key = T>
-void sort_as(Cube& cube, std::span<std::byte> data, Direction direction, Ties ties,
-             Options options) {
-  const bool descending = direction == Direction::descending;
-  const bool stable = ties == Ties::keep_order;
-  const std::uint32_t variant =
-      4 * (static_cast<std::uint32_t>(number_of<T>) + 1) + 2 * stable + descending;
-  const NumberOrdering<Key> ordering{kernels::key_code<T>(descending)};
+const Ordering& ordering_as(Direction direction) {
+  static const NumberOrdering<Key> ascending{kernels::key_code<T>(false)};
+  static const NumberOrdering<Key> descending{kernels::key_code<T>(true)};
+  return direction == Direction::ascending ? ascending : descending;
+}
 
-  sorting::Job job{cube, data, ordering, variant, options};
-  if constexpr (std::is_floating_point_v<T>) {
-    if (stable) {
-      const std::span numbers{reinterpret_cast<T*>(data.data()), data.size() / sizeof(T)};
-      sorting::sort_keeping_ties(cube, job, numbers, descending);
-      return job.finish();
-    }
+/// Returns false, having done nothing, if no ties differ.
+template <class Float>
+bool sort_floats_stably(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
+                        NumberOrder order) {
+  const bool descending = order.direction == Direction::descending;
+  const std::span numbers{reinterpret_cast<Float*>(data.data()), data.size() / sizeof(Float)};
+  const auto ties = find_ties<Float>(cube, numbers, descending, plan.given.total());
+  if (!ties) return false;
+
+  // An algorithm with a whole block of scratch leaves no memory for many ties. If it is stable, it
+  // can take the numbers as records instead.
+  if (plan.algorithm.stable && !plan.algorithm.network &&
+      static_cast<double>(ties->most_on_a_rank) > plan.load.largest_block / 16) {
+    std::identity key;
+    const detail::KeyOrdering<Float, detail::RadixKeyOf<Float, std::identity>> ordering{
+        {key, descending}};
+    carry_out(cube, plan, data, ordering);
+  } else {
+    Job job{cube, plan, data, ordering_of(order)};
+    sort_keeping_ties(cube, job, numbers, *ties);
+    job.finish();
   }
-  job.sort();
-  job.finish();
+  return true;
 }
 
 }  // namespace
 
-void sort_numbers(Cube& cube, std::span<std::byte> data, Number number, Direction direction,
-                  Ties ties, Options options) {
+const Ordering& ordering_of(NumberOrder order) {
   static constexpr std::array by_number{
-      &sort_as<std::int8_t>,
-      &sort_as<std::int16_t>,
-      &sort_as<std::int32_t>,
-      &sort_as<std::int64_t>,
-      &sort_as<std::uint8_t, std::int8_t>,
-      &sort_as<std::uint16_t, std::int16_t>,
-      &sort_as<std::uint32_t, std::int32_t>,
-      &sort_as<std::uint64_t, std::int64_t>,
-      &sort_as<float, std::int32_t>,
-      &sort_as<double, std::int64_t>,
+      &ordering_as<std::int8_t>,
+      &ordering_as<std::int16_t>,
+      &ordering_as<std::int32_t>,
+      &ordering_as<std::int64_t>,
+      &ordering_as<std::uint8_t, std::int8_t>,
+      &ordering_as<std::uint16_t, std::int16_t>,
+      &ordering_as<std::uint32_t, std::int32_t>,
+      &ordering_as<std::uint64_t, std::int64_t>,
+      &ordering_as<float, std::int32_t>,
+      &ordering_as<double, std::int64_t>,
   };
-  static_assert(by_number.size() == number_count);
-  by_number[static_cast<std::size_t>(number)](cube, data, direction, ties, options);
+  static_assert(by_number.size() == detail::number_count);
+  return by_number[static_cast<std::size_t>(order.number)](order.direction);
 }
 
-}  // namespace xorcube::detail
+}  // namespace xorcube::sorting
+
+void xorcube::detail::sort_by(Cube& cube, std::span<std::byte> data, NumberOrder order, Ties ties,
+                              Options options) {
+  using namespace sorting;
+  const bool stable = ties == Ties::keep_order;
+  const Ordering& ordering = ordering_of(order);
+  const SortPlan plan =
+      plan_sort(cube, data.size() / ordering.width, ordering, stable, variant_of(order), options);
+  if (stable && (order.number == Number::f32 || order.number == Number::f64)) {
+    const auto sort_floats =
+        order.number == Number::f32 ? sort_floats_stably<float> : sort_floats_stably<double>;
+    if (sort_floats(cube, plan, data, order)) return;
+  }
+  carry_out(cube, plan, data, ordering);
+}

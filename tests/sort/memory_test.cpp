@@ -1,0 +1,52 @@
+// Holds the sorts to their bound on memory, by the high-water mark that Linux keeps.
+#include <gtest/gtest.h>
+#include <malloc.h>
+
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include <xorcube/sort.hpp>
+
+#include "arrays.hpp"
+
+namespace xorcube {
+namespace {
+
+double peak_bytes() {
+  std::ifstream status{"/proc/self/status"};
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return 1024 * kibibytes;
+}
+
+TEST(SortMemory, NumbersTakeLittleMoreThanTheLargestBlock) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitiser holds on to freed memory";
+#endif
+  Cube cube{MPI_COMM_WORLD};
+  if (cube.size() != 3) return;
+  constexpr std::size_t largest = 1 << 20;
+  for (const std::size_t others : {largest, largest * 2 / 3, std::size_t{0}}) {
+    for (const Options options : {Options{}, Options{"bitonic"}, Options{"splitters"}}) {
+      std::vector<double> block(cube.rank() == 1 ? largest : others);
+      const auto sort_afresh = [&] {
+        for (std::size_t i = 0; i < block.size(); ++i) block[i] = i % 2 ? test::nan : -cube.rank();
+        stable_sort(cube, block, options);
+      };
+      sort_afresh();  // touches the transport's own buffers
+      malloc_trim(0);
+      std::ofstream{"/proc/self/clear_refs"} << "5";
+      const double before = peak_bytes();
+      sort_afresh();
+      EXPECT_LE(peak_bytes() - before, 1.1 * 8 * largest + (1 << 20))
+          << options.algorithm << " beside blocks of " << others;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace xorcube
