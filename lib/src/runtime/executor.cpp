@@ -1,7 +1,5 @@
 #include "runtime/executor.hpp"
 
-#include <hwy/cache_control.h>
-
 namespace xorcube {
 
 using Kind = Instruction::Kind;
@@ -53,7 +51,7 @@ Executor::Executor(const Fabric& fabric)
                  part.count, stamp_);
   } else {
     if (!in_transit_) {
-      while (--polls > 0 && !endpoint_->has_mail(*instruction.peer)) hwy::Pause();
+      endpoint_->spin_for_mail(*instruction.peer, part.count, polls);
       if (pull(message) && message.done == part.count) return;
     }
     incoming_.push_back(message);

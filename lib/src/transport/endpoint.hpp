@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstring>
 #include <optional>
 #include <span>
@@ -63,15 +65,23 @@ class Endpoint {
     return true;
   }
 
-  bool has_mail(const Peer& from) const {
-    return next_slot(from).sequence.load(std::memory_order_acquire) == from.received + 1;
+  /// Returns when a piece of a message of this length has come, or after `polls` looks for it.
+  void spin_for_mail(const Peer& from, std::size_t length, int polls) const {
+    const Slot& slot = next_slot(from);
+    const std::uint32_t awaited = from.received + 1;
+    while (--polls > 0) {
+      // The rest of the slot travels beside its first line, not after it.
+      if (length > head_bytes) prefetch<false>(slot, length);
+      if (slot.sequence.load(std::memory_order_relaxed) == awaited) return;
+      hwy::Pause();
+    }
   }
 
   /// The slot of the next piece from `from`, or null if it has not arrived. Throws unless it
   /// belongs to a message with this stamp and length.
   const Slot* peek(const Peer& from, Stamp stamp, std::size_t length) const {
-    if (!has_mail(from)) return nullptr;
     const Slot& slot = next_slot(from);
+    if (slot.sequence.load(std::memory_order_acquire) != from.received + 1) return nullptr;
     if (slot.stamp != stamp || slot.length != length)
       throw_mismatch(from.rank, length, slot.length);
     return &slot;
@@ -110,6 +120,8 @@ class Endpoint {
   /// In a stream of messages one way, each end asks early for the slots that it will use next. In a
   /// conversation that would only take them from the other end.
   static constexpr int lookahead = 4;
+  /// Of the payload, in the line of the sequence number.
+  static constexpr std::size_t head_bytes = line - offsetof(Slot, payload);
 
   template <bool ToWrite>
   static void prefetch(const Slot& slot, std::size_t length) {
@@ -129,10 +141,10 @@ class Endpoint {
 
   /// The receiver polls the first line, so that is written last and all at once.
   static void fill_payload(Slot& slot, std::span<const std::byte> message) {
-    constexpr std::size_t head = line - offsetof(Slot, payload);
-    if (message.size() > head) {
-      std::memcpy(slot.payload.data() + head, message.data() + head, message.size() - head);
-      std::memcpy(slot.payload.data(), message.data(), head);
+    if (message.size() > head_bytes) {
+      std::memcpy(slot.payload.data() + head_bytes, message.data() + head_bytes,
+                  message.size() - head_bytes);
+      std::memcpy(slot.payload.data(), message.data(), head_bytes);
     } else if (!message.empty()) {
       kernels::copy(slot.payload.data(), message.data(), message.size());
     }
