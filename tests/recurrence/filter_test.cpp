@@ -61,6 +61,24 @@ void check_accuracy(Cube& cube, const Sections& sections, const std::vector<doub
       << "a2 = " << sections[0][5] << ", cut " << seed << ", channels " << channels;
 }
 
+std::array<std::vector<double>, 2> apart_and_in_place(Cube& cube, const Sections& sections,
+                                                      const std::vector<double>& block) {
+  std::array results{block, block};
+  filter(cube, sections, block, results[0]);
+  filter(cube, sections, results[1], results[1]);
+  return results;
+}
+
+TEST_P(Filter, WritesALongOutputAlikeAtAnyAddress) {
+  const Sections sections = butterworth(2, 0.1);
+  auto signal = test::uniform<double>(cube.rank() == 0 ? 1'100'003 : 5, -1, 1, 1);
+  std::vector<double> room(signal.size() + 3);
+  const std::span out = std::span{room}.subspan(3);
+  filter(cube, sections, signal, out);
+  filter(cube, sections, signal, signal);
+  EXPECT_TRUE(std::ranges::equal(out, signal));
+}
+
 TEST_P(Filter, IsAccurateWithPolesNearTheUnitCircle) {
   const auto signal = test::uniform<double>(30'011, 99, 101, 1);
   unsigned seed = 0;
@@ -96,10 +114,9 @@ TEST_P(Filter, RemembersAHugeSampleForAsLongAsItShows) {
   for (std::size_t i = 100; i < signal.size(); i += 3001) signal[i] = 1e250;
   const Cut cut{cube, signal.size(), 1};
   const auto expected = cut(serial<double>(sections, signal));
-  auto y = cut(signal);
-  filter(cube, sections, y, y);
   const auto close = [](double x, double truth) { return std::abs(x - truth) < 1e-13 * truth; };
-  EXPECT_TRUE(std::ranges::equal(y, expected, close));
+  for (const auto& y : apart_and_in_place(cube, sections, cut(signal)))
+    EXPECT_TRUE(std::ranges::equal(y, expected, close));
 }
 
 TEST_P(Filter, LeavesWhatPrecedesNaNOrInfinity) {
@@ -109,12 +126,12 @@ TEST_P(Filter, LeavesWhatPrecedesNaNOrInfinity) {
     auto signal = test::uniform<double>(40'000, -1, 1, 1);
     signal[20'100] = odd;
     const Cut cut{cube, signal.size(), 0};
-    auto y = cut(signal);
-    filter(cube, sections, y, y);
+    const auto expected = cut(serial<double>(sections, signal));
     const auto close = [](double x, double truth) {
       return std::isfinite(truth) ? std::abs(x - truth) < 1e-14 : !std::isfinite(x);
     };
-    EXPECT_TRUE(std::ranges::equal(y, cut(serial<double>(sections, signal)), close));
+    for (const auto& y : apart_and_in_place(cube, sections, cut(signal)))
+      EXPECT_TRUE(std::ranges::equal(y, expected, close));
   }
 }
 

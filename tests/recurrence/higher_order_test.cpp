@@ -115,6 +115,12 @@ TEST_P(HigherOrder, IsAccurateWithPolesNearTheUnitCircle) {
   }
 }
 
+TEST_P(HigherOrder, IsAccurateWhereRoundingInAProductLeansOneWay) {
+  const Case<double> input{
+      {1.3 - 1e-13, -0.3}, test::uniform<double>(200'003, -1, 1, 1), {1e3, 1e3}};
+  check_accuracy(cube, input.spelt_out(), 0);
+}
+
 TEST_P(HigherOrder, IsAccurateAtAnyOrder) {
   EXPECT_TRUE(rc::check([&](unsigned seed) {
     const std::size_t order = seed % 16 == 0 ? 40 : 2 + seed % 5;
@@ -136,8 +142,9 @@ TEST_P(HigherOrder, IsAccurateInEveryTypeOnEveryTarget) {
   const auto narrow = [](const std::vector<Complex>& numbers) {
     return std::vector<std::complex<float>>(numbers.begin(), numbers.end());
   };
+  const Case<Complex> fading{{{0.1, 0.2}}, random_complex(length, 1, 4), {1}};
   test::on_each_target([&] {
-    for (const auto& input : {rotation, rotation.spelt_out(), varying, third}) {
+    for (const auto& input : {fading, rotation, rotation.spelt_out(), varying, third}) {
       check_accuracy(cube, input, 0);
       check_accuracy<std::complex<float>>(
           cube, {narrow(input.a), narrow(input.b), narrow(input.initial)}, 3);

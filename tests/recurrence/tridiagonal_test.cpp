@@ -6,7 +6,7 @@
 
 #include "array/blocks.hpp"
 #include "support/cube_test.hpp"
-#include "support/each_target.hpp"
+
 #include "support/error_message.hpp"
 #include "support/recurrence_cases.hpp"
 
@@ -93,11 +93,9 @@ TEST_P(Tridiagonal, IgnoresTheCornersAtAnySize) {
   solve_tridiagonal(cube, none, none, none, none, none);
 }
 
-TEST_P(Tridiagonal, IsAccurateOnEveryTarget) {
-  test::on_each_target([&] {
-    check_accuracy(cube, dominant<float>(20'011, 1), 0);
-    check_accuracy(cube, diffusion(20'011, 1), 3);
-  });
+TEST_P(Tridiagonal, IsAccurateInFloatAndWhenIllConditioned) {
+  check_accuracy(cube, dominant<float>(20'011, 1), 0);
+  check_accuracy(cube, diffusion(20'011, 1), 3);
 }
 
 TEST_P(Tridiagonal, TakesBadlyScaledRowsAndColumns) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include <xorcube/filter.hpp>
 #include <xorcube/partition.hpp>
 #include <xorcube/recurrence.hpp>
 #include <xorcube/reduce.hpp>
@@ -42,6 +43,11 @@ void compact_any(Cube& alone, In in, Out out) {
   compact(alone, in, std::span{reinterpret_cast<const std::uint8_t*>(in.data()), in.size()}, out);
 }
 
+void filter_of_order_8(Cube& alone, In in, Out out) {
+  constexpr Section section{0.02, 0.04, 0.02, 1, -1.7, 0.78};
+  filter(alone, std::array{section, section, section, section}, in, out);
+}
+
 // The array algorithms run as users call them, on a cube of one rank.
 constexpr std::array works{
     Work{"copy", [](Cube&, In in, Out out) { std::ranges::copy(in, out.begin()); }},
@@ -54,6 +60,7 @@ constexpr std::array works{
     Work{"compact", compact_any},
     Work{"recurrence",
          [](Cube& alone, In in, Out out) { solve_recurrence(alone, 0.5, in, 0.0, out); }},
+    Work{"filter", filter_of_order_8},
     Work{"sort", [](Cube& alone, In, Out out) { xorcube::sort(alone, out); }},
 };
 

@@ -21,6 +21,8 @@ namespace {
 template <class T>
 constexpr std::size_t tile_length = 8 * sizeof(T);
 
+constexpr float near_one = 0.25;
+
 /// Equal stretches that follow each other, one in each lane of D.
 template <class D, bool Constant>
 struct Band {
@@ -63,7 +65,20 @@ HWY_INLINE std::array<hn::TFromD<D>, lanes_of<D>> unpack(D d, hn::Vec<D> v) {
   return lanes;
 }
 
-/// Extends `gain` by a tile whose coefficients multiply to `product`, in magnitude 1 + `excess`.
+/// In each lane, the magnitude of the product of the coefficients from `start` to `end`, less 1.
+template <class D, bool Constant>
+HWY_INLINE hn::Vec<D> excess_of(const Band<D, Constant>& band, std::size_t start, std::size_t end) {
+  auto excess = hn::Zero(D{});
+  for (std::size_t i = start; i < end; i += batch_length<D>) {
+    for (const auto& a : band.a(i)) {
+      excess = hn::MulAdd(excess, hn::Abs(a), hn::Sub(hn::Abs(a), hn::Set(D{}, 1)));
+    }
+  }
+  return excess;
+}
+
+/// Extends `gain` by a tile whose coefficients multiply to `product`. Near ±1 it needs the
+/// `excess`.
 template <class T>
 HWY_INLINE void extend(Gain& gain, Steps<T> tile, T product, T excess) {
   const T rough_excess = std::abs(product) - 1;
@@ -71,7 +86,7 @@ HWY_INLINE void extend(Gain& gain, Steps<T> tile, T product, T excess) {
   // would add up as the serial loop's does not. The excess has digits to spare, unless factors far
   // from 1 have spoilt it.
   constexpr T tolerance = tile_length<T> * std::numeric_limits<T>::epsilon();
-  if (std::abs(rough_excess) < T{0.25} && std::abs(rough_excess - excess) < tolerance) {
+  if (std::abs(rough_excess) < near_one && std::abs(rough_excess - excess) < tolerance) {
     const T sign = std::copysign(T{1}, product);
     gain.multiply(sign, sign * excess);
   } else if (std::isnormal(product)) {
@@ -95,7 +110,7 @@ void summarise(const Band<D, Constant> band, StretchSummary* summaries) {
 
   for (std::size_t start = 0; start < band.length; start += tile_length<T>) {
     const std::size_t end = std::min(start + tile_length<T>, band.length);
-    auto product = one, largest_product = one, excess = hn::Zero(d);
+    auto product = one, largest_product = one;
     for (std::size_t i = start; i < end; i += batch_length<D>) {
       const Batch<D> a = band.a(i);
       const Batch<D> b = band.b(i);
@@ -103,12 +118,10 @@ void summarise(const Band<D, Constant> band, StretchSummary* summaries) {
         x = hn::MulAdd(a[k], x, b[k]);
         peak = hn::Max(peak, hn::Abs(x));
         largest_b = hn::Max(largest_b, hn::Abs(b[k]));
-        const auto magnitude = hn::Abs(a[k]);
-        to_end = hn::Max(hn::Mul(to_end, magnitude), one);
+        to_end = hn::Max(hn::Mul(to_end, hn::Abs(a[k])), one);
         anywhere = hn::Max(anywhere, to_end);
         product = hn::Mul(product, a[k]);
         largest_product = hn::Max(largest_product, hn::Abs(product));
-        excess = hn::MulAdd(excess, magnitude, hn::Sub(magnitude, one));
       }
     }
     from_start = hn::Max(from_start, hn::Mul(so_far, largest_product));
@@ -116,7 +129,8 @@ void summarise(const Band<D, Constant> band, StretchSummary* summaries) {
     so_far = hn::Max(hn::Mul(so_far, hn::Abs(product)), hn::Set(d, T{0x1p-60F}));
 
     const auto products = unpack(d, product);
-    const auto excesses = unpack(d, excess);
+    const auto near = hn::Lt(hn::Abs(hn::Sub(hn::Abs(product), one)), hn::Set(d, near_one));
+    const auto excesses = unpack(d, hn::AllFalse(d, near) ? one : excess_of(band, start, end));
     for (std::size_t lane = 0; lane < band.lanes; ++lane) {
       if (summaries[lane].gain.vanishes()) continue;
       extend(summaries[lane].gain, band.steps.part(lane * band.length + start, end - start),
@@ -138,14 +152,22 @@ template <class D, bool Constant, class T>
 void solve(const Band<D, Constant> band, const T* starts, T* x) {
   const D d;
   auto previous = hn::LoadU(d, starts);
-  for (std::size_t i = 0; i < band.length; i += batch_length<D>) {
-    const Batch<D> a = band.a(i);
-    Batch<D> values = band.b(i);
-    for (std::size_t k = 0; k < batch_length<D>; ++k) {
-      previous = values[k] = hn::MulAdd(a[k], previous, values[k]);
+  // Results are held back for a while. Arrays often lie nearly a multiple of 4 KiB apart, and a
+  // load is slow just after a store to the same place in another page.
+  std::array<Batch<D>, 16> held;
+  for (std::size_t start = 0; start < band.length; start += held.size() * batch_length<D>) {
+    const std::size_t batches = std::min(held.size(), (band.length - start) / batch_length<D>);
+    for (std::size_t j = 0, i = start; j < batches; ++j, i += batch_length<D>) {
+      const Batch<D> a = band.a(i);
+      const Batch<D> b = band.b(i);
+      band.prefetch(x, i);
+      for (std::size_t k = 0; k < batch_length<D>; ++k) {
+        previous = held[j][k] = hn::MulAdd(a[k], previous, b[k]);
+      }
     }
-    band.prefetch(x, i);
-    store_batch(values, d, x + i, band.length);
+    for (std::size_t j = 0, i = start; j < batches; ++j, i += batch_length<D>) {
+      store_batch(held[j], d, x + i, band.length);
+    }
   }
 }
 

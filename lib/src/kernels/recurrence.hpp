@@ -9,13 +9,16 @@
 
 namespace xorcube::kernels {
 
-/// The steps in each of `lanes` equal stretches, a multiple of `unit`. Stretches that lay a
-/// multiple of 1 KiB apart would compete for the same few sets of the cache.
+/// The steps in each of `lanes` equal stretches, a multiple of `unit`. Stretches that lay about a
+/// multiple of 1 KiB apart would compete for the same few sets of the caches. Long ones can afford
+/// to leave more steps over, and so to keep well clear.
 constexpr std::size_t stretch_length(std::size_t steps, std::size_t lanes, std::size_t step_bytes,
                                      std::size_t unit = 1) {
   const std::size_t longest = steps / lanes / unit * unit;
-  for (std::size_t length = longest; length > 64 && length + 32 >= longest; length -= unit) {
-    if ((length * step_bytes + 63) % 1024 >= 127) return length;
+  const std::size_t spare = longest * step_bytes >= (1 << 20) ? 1024 : 32;
+  for (std::size_t length = longest; length > 64 && length + spare >= longest; length -= unit) {
+    const std::size_t bytes = length * step_bytes;
+    if (spare > 32 ? bytes % 4096 - 2816 <= 192 : bytes % 1024 - 64 <= 896) return length;
   }
   return longest;
 }

@@ -27,6 +27,19 @@ inline constexpr std::size_t batch_length = lanes_of<D> == 1 ? 1 : 16 / sizeof(h
 template <class D>
 using Batch = std::array<hn::Vec<D>, batch_length<D>>;
 
+/// a·x + b, for real numbers of one part or complex ones of two.
+template <class V, std::size_t Parts>
+HWY_INLINE std::array<V, Parts> multiply_add(const std::array<V, Parts>& a,
+                                             const std::array<V, Parts>& x,
+                                             const std::array<V, Parts>& b) {
+  if constexpr (Parts == 1) {
+    return {hn::MulAdd(a[0], x[0], b[0])};
+  } else {
+    return {hn::NegMulAdd(a[1], x[1], hn::MulAdd(a[0], x[0], b[0])),
+            hn::MulAdd(a[1], x[0], hn::MulAdd(a[0], x[1], b[1]))};
+  }
+}
+
 #if HWY_TARGET != HWY_SCALAR
 
 /// Transposes the square that the vectors form in each 16 bytes.
@@ -55,14 +68,14 @@ HWY_INLINE hn::Vec<D> load_pieces(D d, const Stored* from, std::ptrdiff_t apart)
   }
 }
 
-template <class D, class Stored>
+template <bool Streams, class D, class Stored>
 HWY_INLINE void store_pieces(hn::Vec<D> v, D d, Stored* to, std::ptrdiff_t apart) {
   if constexpr (lanes_of<D> > batch_length<D>) {
     const hn::Half<D> half;
-    store_pieces(hn::LowerHalf(half, v), half, to, 0);
-    store_pieces(hn::UpperHalf(half, v), half, to + apart, 0);
+    store_pieces<Streams>(hn::LowerHalf(half, v), half, to, 0);
+    store_pieces<Streams>(hn::UpperHalf(half, v), half, to + apart, 0);
   } else if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
-    hn::StoreU(v, d, to);
+    Streams ? hn::Stream(v, d, to) : hn::StoreU(v, d, to);
   } else {
     const hn::Rebind<Stored, D> narrow;
     hn::StoreU(hn::DemoteTo(narrow, v), narrow, to);
@@ -86,7 +99,8 @@ HWY_INLINE Batch<D> load_batch(D d, const Stored* from, [[maybe_unused]] std::pt
   }
 }
 
-template <class D, class Stored>
+/// With `Streams` the stores go past the caches, and must be aligned.
+template <bool Streams = false, class D, class Stored>
 HWY_INLINE void store_batch(const Batch<D>& batch, [[maybe_unused]] D d, Stored* to,
                             [[maybe_unused]] std::ptrdiff_t spacing) {
   if constexpr (lanes_of<D> == 1) {
@@ -95,7 +109,7 @@ HWY_INLINE void store_batch(const Batch<D>& batch, [[maybe_unused]] D d, Stored*
     constexpr std::ptrdiff_t length = batch_length<D>;
     const Batch<D> pieces = transposed(d, batch);
     for (std::ptrdiff_t k = 0; k < length; ++k) {
-      store_pieces(pieces[k], d, to + k * spacing, length * spacing);
+      store_pieces<Streams>(pieces[k], d, to + k * spacing, length * spacing);
     }
   }
 }

@@ -1,8 +1,6 @@
 #include "kernels/recurrence_tile.hpp"
 
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 #include "kernels/stream.hpp"
 #include "kernels/targets.hpp"
@@ -34,7 +32,7 @@ struct Loader {
   }
 };
 
-template <class T>
+template <class T, bool Streams>
 struct Storer {
   T* array;
   const double* tile;
@@ -46,7 +44,7 @@ struct Storer {
     for (std::size_t k = 0; k < batch.size(); ++k) {
       batch[k] = hn::LoadU(d, tile + in_tile + k * lanes);
     }
-    store_batch(batch, d, array + in_array, spacing);
+    store_batch<Streams>(batch, d, array + in_array, spacing);
   }
 };
 
@@ -57,11 +55,6 @@ HWY_INLINE void move_strips(const Mover mover, const Strips strips) {
   for (std::size_t lane = 0; lane < tile_lanes; lane += lanes_of<Wide>) {
     for (std::size_t i = 0; i < in_lines; i += line) {
       const std::ptrdiff_t at = strips.first + lane * strips.spacing + i;
-      for (std::size_t k = 0; k < lanes_of<Wide>; ++k) {
-        const auto later = reinterpret_cast<std::uintptr_t>(mover.array) +
-                           (at + k * strips.spacing + strips.ahead) * sizeof *mover.array;
-        __builtin_prefetch(std::bit_cast<const void*>(later), 0, 2);
-      }
       for (std::size_t k = 0; k < line; k += batch_length<Wide>) {
         mover.move(Wide{}, at + k, strips.spacing, (i + k) * tile_lanes + lane, tile_lanes);
       }
@@ -80,9 +73,9 @@ void load_strips(const T* array, const Strips& strips, double* tile) {
   move_strips(Loader<T>{array, tile}, strips);
 }
 
-template <class T>
+template <class T, bool Streams = false>
 void store_strips(const double* tile, const Strips& strips, T* array) {
-  move_strips(Storer<T>{array, tile}, strips);
+  move_strips(Storer<T, Streams>{array, tile}, strips);
 }
 
 template <class T>
@@ -122,6 +115,7 @@ struct SectionKernel {
   std::array<double, 6> section;
   Rows rows;
   double* state;
+  Lookahead& shared_lookahead;
 
   template <std::size_t N, class D>
   HWY_INLINE void run(D d, std::size_t column) const {
@@ -133,7 +127,9 @@ struct SectionKernel {
       next[v] = hn::LoadU(d, state + column + v * lanes_of<D>);
       later[v] = hn::LoadU(d, state + rows.columns + column + v * lanes_of<D>);
     }
+    Lookahead lookahead = shared_lookahead;
     for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(rows.count); ++i) {
+      lookahead.step();
       double* row = rows.first + i * rows.stride + column;
       for (std::size_t v = 0; v < N; ++v) {
         const auto x = hn::LoadU(d, row + v * lanes_of<D>);
@@ -143,6 +139,7 @@ struct SectionKernel {
         later[v] = hn::NegMulAdd(a2, y, hn::Mul(b2, x));
       }
     }
+    shared_lookahead = lookahead;
     for (std::size_t v = 0; v < N; ++v) {
       hn::StoreU(next[v], d, state + column + v * lanes_of<D>);
       hn::StoreU(later[v], d, state + rows.columns + column + v * lanes_of<D>);
@@ -157,6 +154,7 @@ struct TapsKernel {
 
   Taps taps;
   Rows rows;
+  Lookahead& shared_lookahead;
 
   template <class D>
   using Number = std::array<hn::Vec<D>, Parts>;
@@ -178,10 +176,7 @@ struct TapsKernel {
     } else {
       for (std::size_t p = 0; p < Parts; ++p) a[p] = hn::Set(d, taps.a[lag * Parts + p]);
     }
-    for (std::size_t p = 0; p < Parts; ++p) sum[p] = hn::MulAdd(a[0], x[p], sum[p]);
-    if constexpr (Parts == 2) {
-      sum = {hn::NegMulAdd(a[1], x[1], sum[0]), hn::MulAdd(a[1], x[0], sum[1])};
-    }
+    sum = multiply_add(a, x, sum);
   }
 
   /// The latest value comes last and from a register, since only it has to be waited for.
@@ -192,7 +187,9 @@ struct TapsKernel {
     for (std::size_t v = 0; v < N; ++v) {
       latest[v] = load(d, rows.first - step + column + v * lanes_of<D>);
     }
+    Lookahead lookahead = shared_lookahead;
     for (std::size_t i = 0; i < rows.count / Parts; ++i) {
+      lookahead.step();
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < N; ++v) {
         const std::size_t own = column + v * lanes_of<D>;
@@ -214,6 +211,7 @@ struct TapsKernel {
         }
       }
     }
+    shared_lookahead = lookahead;
   }
 };
 
@@ -237,18 +235,19 @@ struct PeakKernel {
   }
 };
 
-void run_section(const std::array<double, 6>& section, const Rows& rows, double* state) {
-  for_columns(SectionKernel{section, rows, state});
+void run_section(const std::array<double, 6>& section, const Rows& rows, double* state,
+                 Lookahead& lookahead) {
+  for_columns(SectionKernel{section, rows, state, lookahead});
 }
 
 template <std::size_t Parts>
-void run_taps_of(const Taps& taps, const Rows& rows) {
-  taps.per_step ? for_columns(TapsKernel<Parts, true>{taps, rows})
-                : for_columns(TapsKernel<Parts, false>{taps, rows});
+void run_taps_of(const Taps& taps, const Rows& rows, Lookahead& lookahead) {
+  taps.per_step ? for_columns(TapsKernel<Parts, true>{taps, rows, lookahead})
+                : for_columns(TapsKernel<Parts, false>{taps, rows, lookahead});
 }
 
-void run_taps(const Taps& taps, const Rows& rows) {
-  taps.complex ? run_taps_of<2>(taps, rows) : run_taps_of<1>(taps, rows);
+void run_taps(const Taps& taps, const Rows& rows, Lookahead& lookahead) {
+  taps.complex ? run_taps_of<2>(taps, rows, lookahead) : run_taps_of<1>(taps, rows, lookahead);
 }
 
 void raise_peaks(const Rows& rows, double* peaks) { for_columns(PeakKernel{rows, peaks}); }
@@ -259,8 +258,12 @@ constexpr StripKernels<T> strip_kernels{load_strips<T>, store_strips<T>, sum_mag
 }  // namespace
 
 const TileKernels* tile_table() {
-  static constexpr TileKernels table{strip_kernels<float>, strip_kernels<double>, run_section,
-                                     run_taps, raise_peaks};
+  static constexpr TileKernels table{strip_kernels<float>,
+                                     strip_kernels<double>,
+                                     store_strips<double, true>,
+                                     run_section,
+                                     run_taps,
+                                     raise_peaks};
   return &table;
 }
 

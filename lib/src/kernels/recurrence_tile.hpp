@@ -3,20 +3,39 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 
 namespace xorcube::kernels {
 
 /// Four vectors of columns hide the latency of a step.
 inline constexpr std::size_t tile_lanes = 16;
 
+/// A product of coefficients below this is taken as zero, before it turns subnormal and slow.
+inline constexpr double smallest_gain = 0x1p-900;
+
 /// Where a tile's numbers lie in an array: those of lane l are `count` from `first + l * spacing`.
 struct Strips {
   std::size_t first;
   std::ptrdiff_t spacing;
   std::size_t count;
-  std::size_t lanes;     ///< 1 or tile_lanes
-  std::ptrdiff_t ahead;  ///< from these strips to some that will be wanted soon
+  std::size_t lanes;  ///< 1 or tile_lanes
+};
+
+/// The cache lines of the next tile. Asked for all at once they would stall the processor, so the
+/// kernels ask for a few with each step.
+struct Lookahead {
+  std::uintptr_t base = 0;
+  const std::ptrdiff_t* next = nullptr;  ///< in bytes from `base`
+  const std::ptrdiff_t* end = nullptr;
+  std::size_t per_step = 0;
+
+  [[gnu::always_inline]] void step() {
+    for (std::size_t k = 0; k < per_step && next != end; ++k) {
+      __builtin_prefetch(std::bit_cast<const void*>(base + *next++), 0, 2);
+    }
+  }
 };
 
 struct Rows {
@@ -48,11 +67,15 @@ struct TileKernels {
   StripKernels<float> floats;
   StripKernels<double> doubles;
 
+  /// As `doubles.store`, but past the caches. Each strip starts a cache line.
+  void (*stream)(const double* tile, const Strips& strips, double* array);
+
   /// Filters the rows in place by one section {b0, b1, b2, 1, a1, a2}, in the transposed direct
   /// form II. `state` is two rows.
-  void (*run_section)(const std::array<double, 6>& section, const Rows& rows, double* state);
+  void (*run_section)(const std::array<double, 6>& section, const Rows& rows, double* state,
+                      Lookahead& lookahead);
   /// Replaces b by x. The rows are packed, and the earlier values of x lie just before them.
-  void (*run_taps)(const Taps& taps, const Rows& rows);
+  void (*run_taps)(const Taps& taps, const Rows& rows, Lookahead& lookahead);
   /// Raises each column's peak to its largest magnitude.
   void (*raise_peaks)(const Rows& rows, double* peaks);
 };

@@ -51,10 +51,27 @@ double split(const PaperCube& cube, double block) {
          2 * cube.collective(Operation::shift, block / 2);
 }
 
-/// One rank makes both passes too. The vote is on whether the blocks may be solved apart.
+/// One rank makes both passes too. The ranks compare their arguments, and later vote on whether the
+/// blocks may be solved apart.
 double recurrence(const PaperCube& cube, double block) {
-  return cube.local("recurrence", block, 4) + cube.sweep(5 * one_double) +
-         cube.collective(Operation::allreduce, 1);
+  return cube.local("recurrence", block, 4) + cube.sweep(6 * one_double) +
+         2 * cube.collective(Operation::allreduce, 4 * one_double);
+}
+
+/// Of order 8, whose summary is 8 × 10 pairs of doubles. All ranks get the final state.
+double filter(const PaperCube& cube, double block) {
+  return cube.local("filter", block, 8) + cube.sweep(160 * one_double) +
+         4 * cube.collective(Operation::allreduce, 2 * one_double) +
+         cube.collective(Operation::broadcast, 8 * one_double);
+}
+
+/// The blocks merge up a tree, and the unknowns at their ends come down it.
+double tridiagonal(const PaperCube& cube, double block) {
+  return cube.local("tridiagonal", block, 40) +
+         cube.collective(Operation::reduce, 10 * one_double) +
+         cube.collective(Operation::broadcast, 2 * one_double) +
+         3 * cube.collective(Operation::allreduce, 2 * one_double) +
+         2 * cube.collective(Operation::scan, 2 * one_double);
 }
 
 /// By the algorithm that the cube would choose.
@@ -68,15 +85,17 @@ double sort(const PaperCube& cube, double block) {
 }
 
 constexpr std::array formulas{
-    Formula{"sum", sum},                //
-    Formula{"reduce", sum},             //
-    Formula{"exact_sum", exact_sum},    //
-    Formula{"scan", scan},              //
-    Formula{"shift", shift},            //
-    Formula{"compact", compact},        //
-    Formula{"split", split},            //
-    Formula{"sort", sort},              //
-    Formula{"recurrence", recurrence},  //
+    Formula{"sum", sum},                  //
+    Formula{"reduce", sum},               //
+    Formula{"exact_sum", exact_sum},      //
+    Formula{"scan", scan},                //
+    Formula{"shift", shift},              //
+    Formula{"compact", compact},          //
+    Formula{"split", split},              //
+    Formula{"sort", sort},                //
+    Formula{"recurrence", recurrence},    //
+    Formula{"filter", filter},            //
+    Formula{"tridiagonal", tridiagonal},  //
 };
 
 }  // namespace

@@ -28,8 +28,11 @@ class Cascade final : public LinearSystem {
       rows.first += (tile.steps - 1) * columns;
       rows.stride = -rows.stride;
     }
+    kernels::Lookahead lookahead = tile.lookahead;
+    const std::size_t loops = sections_.size() * width;
+    lookahead.per_step = (lookahead.per_step + loops - 1) / loops;
     for (const Section& section : sections_) {
-      kernels_.run_section(section, rows, state);
+      kernels_.run_section(section, rows, state, lookahead);
       state += 2 * columns;
     }
   }

@@ -23,9 +23,11 @@ class Recurrence final : public LinearSystem {
     const std::size_t state_size = shape.order * tile.lanes;
     const std::size_t rows = tile.steps * width;
     std::copy_n(state, state_size, tile.values - state_size);
+    kernels::Lookahead lookahead = tile.lookahead;
     kernels_.run_taps({shape.per_step ? tile.coefficients : constants_.data(), shape.order / width,
                        width == 2, shape.per_step},
-                      {tile.values, static_cast<std::ptrdiff_t>(tile.lanes), rows, tile.lanes});
+                      {tile.values, static_cast<std::ptrdiff_t>(tile.lanes), rows, tile.lanes},
+                      lookahead);
     std::copy_n(tile.values + rows * tile.lanes - state_size, state_size, state);
   }
 
@@ -42,6 +44,11 @@ class Recurrence final : public LinearSystem {
       for (std::size_t k = 0; k < shape.order; ++k) companion(k, j) = {state[k]};
     }
     return companion;
+  }
+
+  std::optional<std::array<double, 2>> complex_pole() const override {
+    if (width != 2 || shape.order != 2) return std::nullopt;
+    return shape.per_step ? std::array{0.0, 0.0} : std::array{constants_[0], constants_[1]};
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <optional>
+#include <limits>
 
 #include "kernels/recurrence.hpp"
 #include "kernels/stream.hpp"
@@ -13,6 +13,8 @@ namespace {
 
 using kernels::tile_lanes;
 
+constexpr std::size_t line_doubles = kernels::cache_line / sizeof(double);
+
 /// Calls `work(kernels, T{})` for elements of this size.
 template <class Work>
 auto with_precision(const kernels::TileKernels& all, std::size_t element_size, Work work) {
@@ -21,10 +23,10 @@ auto with_precision(const kernels::TileKernels& all, std::size_t element_size, W
 
 /// Room for `count` doubles that start a cache line, and for `in_front` more before them.
 double* room_in(std::vector<double>& buffer, std::size_t in_front, std::size_t count) {
-  constexpr std::size_t line = kernels::cache_line / sizeof(double);
-  if (buffer.size() < in_front + count + line) buffer.resize(in_front + count + line);
+  if (buffer.size() < in_front + count + line_doubles)
+    buffer.resize(in_front + count + line_doubles);
   double* first = buffer.data() + in_front;
-  return first + -(reinterpret_cast<std::uintptr_t>(first) / sizeof(double)) % line;
+  return first + -(reinterpret_cast<std::uintptr_t>(first) / sizeof(double)) % line_doubles;
 }
 
 /// The states of several lanes, each of `size` numbers.
@@ -56,14 +58,28 @@ void renew(Lanes probes) {
   }
 }
 
-/// Zeroes what is about to become subnormal, which would be slow. Returns whether any is left.
+/// Returns whether any is left.
 bool flush_small(std::span<double> numbers) {
   double left = 0;
   for (double& number : numbers) {
-    number = std::abs(number) < 0x1p-900 ? 0 : number;
+    number = std::abs(number) < kernels::smallest_gain ? 0 : number;
     left = number != 0 ? 1 : left;
   }
   return left != 0;
+}
+
+void summarise_complex(const kernels::ComplexSteps& steps, std::vector<Stretch>& stretches) {
+  const kernels::ComplexSurvey survey = kernels::survey_complex(steps);
+  for (std::size_t l = 0; l < tile_lanes; ++l) {
+    Matrix gain{2, 2};
+    gain(0, 0) = gain(1, 1) = {survey.gain[0][l]};
+    gain(1, 0) = {survey.gain[1][l]};
+    gain(0, 1) = {-survey.gain[1][l]};
+    stretches.push_back({Transition{std::move(gain)},
+                         {survey.offset[0][l], survey.offset[1][l]},
+                         {survey.largest_b[l], survey.largest_x[l], survey.largest_gain[l],
+                          std::sqrt(survey.squared_growth[l])}});
+  }
 }
 
 }  // namespace
@@ -73,27 +89,31 @@ Stretches::Stretches(const LinearSystem& system, const Signal& signal)
   // Many channels fill the vectors by themselves, and short stretches do not repay their matrices.
   const bool cut = system.shape.channels < tile_lanes &&
                    steps_ / tile_lanes >= std::max<std::size_t>(16, 8 * system.shape.order);
+  const std::size_t step_bytes = system.width * signal.in.element_size;
+  const std::size_t unit = kernels::worth_streaming(steps_ * step_bytes) ? line_doubles : 1;
   const std::size_t length =
-      cut ? kernels::stretch_length(steps_, tile_lanes, system.width * signal.in.element_size) : 0;
+      cut ? kernels::stretch_length(steps_, tile_lanes, step_bytes, unit) : 0;
   bands_ = {Band{0, length, tile_lanes},
             Band{length * tile_lanes, steps_ - length * tile_lanes, 1}};
 }
 
 std::size_t Stretches::tile_length(const Band& band) const {
   constexpr std::size_t tile_doubles = 1024;
-  constexpr std::size_t unit = 8;
+
   // Growth that begins and is undone within one tile would escape the probes.
   if (system_.shape.per_step) return 32;
-  return std::max(unit, tile_doubles / (system_.width * band.lanes) / unit * unit);
+  return std::max<std::size_t>(1, tile_doubles / (system_.width * band.lanes * line_doubles)) *
+         line_doubles;
 }
 
 kernels::Strips Stretches::strips(const Band& band, std::size_t start, std::size_t width) const {
-  const std::size_t steps = std::min(tile_length(band), band.length - start);
+  const std::size_t steps =
+      start < band.lead ? band.lead : std::min(tile_length(band), band.length - start);
   const bool forward = signal_.direction == Direction::forward;
   const std::ptrdiff_t onward = forward ? width : -width;
   const std::size_t first = forward ? band.first + start : steps_ - (band.first + start + steps);
   return {first * width, onward * static_cast<std::ptrdiff_t>(band.length), steps * width,
-          band.lanes, onward * static_cast<std::ptrdiff_t>(steps)};
+          band.lanes};
 }
 
 Tile Stretches::load(const Band& band, std::size_t start) {
@@ -111,32 +131,112 @@ Tile Stretches::load(const Band& band, std::size_t start) {
   return tile;
 }
 
-void Stretches::solve(const Band& band, double* states) {
-  for (std::size_t start = 0; start < band.length; start += tile_length(band)) {
-    const Tile tile = load(band, start);
-    system_.advance(tile, states);
-    with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
-      kernels.store(tile.values, strips(band, start, system_.width),
-                    static_cast<T*>(signal_.out.data));
-    });
+/// The cache lines of the next tile, in bytes from this tile's first input.
+std::vector<std::ptrdiff_t> Stretches::lines_ahead(const Band& band, bool writes) const {
+  constexpr std::size_t stays_in_cache = 512 << 10;
+  const auto size = static_cast<std::ptrdiff_t>(signal_.in.element_size);
+  if (band.lanes == 1 || signal_.in.count * size <= stays_in_cache) return {};
+  const kernels::Strips inputs = strips(band, 0, system_.width);
+  const std::ptrdiff_t bytes = inputs.count * size;
+  const std::ptrdiff_t to_output = reinterpret_cast<std::uintptr_t>(signal_.out.data) -
+                                   reinterpret_cast<std::uintptr_t>(signal_.in.data);
+  std::vector<std::ptrdiff_t> lines;
+  for (std::size_t lane = 0; lane < band.lanes; ++lane) {
+    const std::ptrdiff_t first =
+        lane * inputs.spacing * size + (inputs.spacing > 0 ? bytes : -bytes);
+    for (std::ptrdiff_t line = first; line < first + bytes; line += kernels::cache_line) {
+      lines.push_back(line);
+      if (writes && to_output != 0) lines.push_back(line + to_output);
+    }
   }
+  return lines;
 }
 
-void Stretches::solve(std::span<const double> starts) {
+/// The steps after which every stretch's output starts a cache line, if it is to bypass the caches.
+std::optional<std::size_t> Stretches::lead_for_streaming(const Band& band) const {
+  const auto [out, count, element_size] = signal_.out;
+  if (band.lanes == 1 || element_size != sizeof(double) || out == signal_.in.data ||
+      signal_.direction == Direction::backward || !kernels::worth_streaming(count * element_size)) {
+    return std::nullopt;
+  }
+  for (std::size_t lead = 0; lead < line_doubles; ++lead) {
+    const auto address =
+        reinterpret_cast<std::uintptr_t>(out) + lead * system_.width * element_size;
+    if (address % kernels::cache_line == 0) return lead;
+  }
+  return std::nullopt;
+}
+
+std::optional<kernels::ComplexSteps> Stretches::as_complex(const Band& band) const {
+  const auto pole = system_.complex_pole();
+  if (!pole || band.lanes == 1) return std::nullopt;
+  return kernels::ComplexSteps{system_.shape.per_step ? signal_.coefficients : nullptr, *pole,
+                               signal_.in.data, signal_.in.element_size == sizeof(float),
+                               band.length};
+}
+
+void Stretches::run(Band band, double* states, bool writes) {
+  if (const auto steps = as_complex(band); steps && trusted_sum_ == HUGE_VAL) {
+    return kernels::run_complex(*steps, 0, states, writes ? signal_.out.data : nullptr);
+  }
+  const std::optional<std::size_t> lead = writes ? lead_for_streaming(band) : std::nullopt;
+  const std::vector<std::ptrdiff_t> lines = lines_ahead(band, writes && !lead);
+  band.lead = lead.value_or(0);
+  for (std::size_t start = 0; start < band.length;) {
+    const kernels::Strips place = strips(band, start, system_.width);
+    Tile tile = load(band, start);
+    if (!lines.empty()) {
+      tile.lookahead = {
+          reinterpret_cast<std::uintptr_t>(signal_.in.data) + place.first * signal_.in.element_size,
+          lines.data(), lines.data() + lines.size(), (lines.size() + tile.steps - 1) / tile.steps};
+    }
+    if (trusted_sum_ < HUGE_VAL) {
+      seen_sum_ += kernels_.doubles.sum_magnitudes(tile.values, place.count * place.lanes);
+    }
+    system_.advance(tile, states);
+    if (lead && start >= band.lead) {
+      kernels_.stream(tile.values, place, static_cast<double*>(signal_.out.data));
+    } else if (writes) {
+      with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
+        kernels.store(tile.values, place, static_cast<T*>(signal_.out.data));
+      });
+    }
+    start += tile.steps;
+  }
+  if (lead) kernels::finish_streaming();
+}
+
+std::vector<double> Stretches::run_all(std::span<const double> starts, bool writes) {
+  std::vector<double> ends;
+  ends.reserve(starts.size());
   for (const Band& band : bands_) {
     if (band.length == 0) continue;
     std::vector<double> states(state_size() * band.lanes);
-    for (std::size_t lane = 0; lane < band.lanes; ++lane) {
-      for (std::size_t k = 0; k < state_size(); ++k) states[k * band.lanes + lane] = starts[k];
-      starts = starts.subspan(state_size());
-    }
-    solve(band, states.data());
+    const auto transposed = [&](std::size_t i) -> double& {
+      return Lanes{states, band.lanes}.at(i % state_size(), i / state_size());
+    };
+    for (std::size_t i = 0; i < states.size(); ++i) transposed(i) = starts[ends.size() + i];
+    run(band, states.data(), writes);
+    for (std::size_t i = 0; i < states.size(); ++i) ends.push_back(transposed(i));
   }
+  return ends;
 }
 
-void Stretches::solve_serially(std::span<double> state) { solve({0, steps_, 1}, state.data()); }
+std::vector<double> Stretches::ends(std::span<const double> starts) {
+  return run_all(starts, false);
+}
 
-std::vector<Stretch> Stretches::summarise() {
+bool Stretches::solve(std::span<const double> starts) {
+  run_all(starts, true);
+  return seen_sum_ <= trusted_sum_;
+}
+
+void Stretches::solve_serially(std::span<double> state) { run({0, steps_, 1}, state.data(), true); }
+
+std::vector<Stretch> Stretches::summarise(bool on_trust) {
+  on_trust_ = on_trust;
+  trusted_sum_ = HUGE_VAL;
+  seen_sum_ = 0;
   std::vector<Stretch> stretches;
   stretches.reserve(tile_lanes + 1);
   for (const Band& band : bands_) {
@@ -149,10 +249,20 @@ std::vector<Stretch> Stretches::summarise() {
 
 std::vector<double> Stretches::offsets_of_last(const Band& band, std::size_t steps) {
   std::vector<double> states(state_size() * band.lanes);
+  if (const auto complex = as_complex(band)) {
+    kernels::run_complex(*complex, band.length - steps, states.data(), nullptr);
+    return states;
+  }
   for (std::size_t start = band.length - steps; start < band.length; start += tile_length(band)) {
     system_.advance(load(band, start), states.data());
   }
   return states;
+}
+
+double Stretches::sum_of_inputs() const {
+  return with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
+    return kernels.sum_magnitudes(static_cast<const T*>(signal_.in.data), signal_.in.count);
+  });
 }
 
 // A stable system forgets, so the last steps of a stretch may settle its final state. They do if
@@ -160,26 +270,27 @@ std::vector<double> Stretches::offsets_of_last(const Band& band, std::size_t ste
 std::vector<double> Stretches::constant_offsets(const Band& band) {
   constexpr double log2_worth_trying = -180;
   constexpr double log2_margin = 120;
-  std::optional<double> log2_inputs;
+  std::optional<double> inputs;
   for (std::size_t level = 0; std::size_t{2} << level <= band.length; ++level) {
     const double log2_decay = powers_[level].log2_magnitude();
     if (!(log2_decay < log2_worth_trying)) continue;
-    if (!log2_inputs) {
-      log2_inputs = std::log2(
-          with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
-            return kernels.sum_magnitudes(static_cast<const T*>(signal_.in.data), signal_.in.count);
-          }));
-    }
-    const double negligible_beside = std::exp2(log2_decay + *log2_inputs + log2_margin);
-    if (!std::isfinite(negligible_beside)) break;
 
     std::vector<double> states = offsets_of_last(band, std::size_t{1} << level);
     const Lanes columns{states, system_.shape.channels * band.lanes};
-    bool settled = true;
+    double smallest = HUGE_VAL;
     for (std::size_t column = 0; column < columns.lanes; ++column) {
-      settled = settled && columns.largest(column) >= negligible_beside;
+      smallest = std::min(smallest, columns.largest(column));
     }
-    if (settled) return states;
+    const double log2_smallest =
+        std::log2(std::max(smallest, std::numeric_limits<double>::denorm_min()));
+    const double allowed = std::exp2(std::min(log2_smallest - log2_margin - log2_decay, 1000.0));
+    // A silent stretch says nothing of how large the inputs are.
+    if (on_trust_ && smallest > 0) {
+      trusted_sum_ = std::min(trusted_sum_, allowed);
+      return states;
+    }
+    if (!inputs) inputs = sum_of_inputs();
+    if (*inputs <= allowed) return states;
   }
   return offsets_of_last(band, band.length);
 }
@@ -204,6 +315,7 @@ void Stretches::summarise_constant(const Band& band, std::vector<Stretch>& stret
 
 // Column j of the product of the companion matrices is where unit state j ends without input.
 void Stretches::summarise_varying(const Band& band, std::vector<Stretch>& stretches) {
+  if (const auto steps = as_complex(band)) return summarise_complex(*steps, stretches);
   const std::size_t order = system_.shape.order;
   const std::size_t size = order * band.lanes;
   std::vector<double> offsets(size), probes(size), units(order * size);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "array/recurrence/system.hpp"
-#include "kernels/recurrence_tile.hpp"
+#include "kernels/recurrence_complex.hpp"
 
 namespace xorcube::array {
 
@@ -32,10 +34,13 @@ class Stretches {
   /// Whether cutting the block is of any use within this rank.
   bool side_by_side() const { return bands_[0].length > 0; }
 
-  /// In the order of travel. Reads the signal and writes nothing.
-  std::vector<Stretch> summarise();
-  /// Writes the outputs, given in turn the state that precedes each stretch.
-  void solve(std::span<const double> starts);
+  /// In the order of travel. Reads the signal and writes nothing. With `on_trust` it may skip the
+  /// look for huge or non-finite inputs, and leave that to `solve`.
+  std::vector<Stretch> summarise(bool on_trust);
+  /// The state after each stretch, given the state before each. Writes nothing.
+  std::vector<double> ends(std::span<const double> starts);
+  /// Writes the outputs. Returns false if the inputs turn out not to deserve the trust.
+  bool solve(std::span<const double> starts);
   /// The same by one loop, which advances `state`.
   void solve_serially(std::span<double> state);
 
@@ -45,16 +50,24 @@ class Stretches {
     std::size_t first;
     std::size_t length;
     std::size_t lanes;
+    std::size_t lead = 0;  ///< the length of a shorter first tile
   };
 
   std::size_t state_size() const { return system_.shape.order * system_.shape.channels; }
   std::size_t tile_length(const Band& band) const;
   kernels::Strips strips(const Band& band, std::size_t start, std::size_t width) const;
   Tile load(const Band& band, std::size_t start);
-  void solve(const Band& band, double* states);
+  std::vector<std::ptrdiff_t> lines_ahead(const Band& band, bool writes) const;
+  std::optional<std::size_t> lead_for_streaming(const Band& band) const;
+  void run(Band band, double* states, bool writes);
+  std::vector<double> run_all(std::span<const double> starts, bool writes);
+
+  /// The band as the kernels for first-order complex steps take it, if they do.
+  std::optional<kernels::ComplexSteps> as_complex(const Band& band) const;
 
   std::vector<double> offsets_of_last(const Band& band, std::size_t steps);
   std::vector<double> constant_offsets(const Band& band);
+  double sum_of_inputs() const;
   Transition constant_gain(std::size_t steps);
   void summarise_constant(const Band& band, std::vector<Stretch>& stretches);
   void summarise_varying(const Band& band, std::vector<Stretch>& stretches);
@@ -64,6 +77,9 @@ class Stretches {
   const kernels::TileKernels& kernels_ = kernels::tile_kernels();
   std::size_t steps_;
   std::array<Band, 2> bands_;
+  bool on_trust_ = false;
+  double trusted_sum_ = HUGE_VAL;  // of the inputs' magnitudes, below which the summaries hold
+  double seen_sum_ = 0;
   std::vector<double> values_;
   std::vector<double> coefficients_;
   std::vector<Transition> powers_;  // across 1, 2, 4, … steps

@@ -24,19 +24,44 @@ double shadow_weight(int rank, std::size_t stretch) {
 
 class SystemSweep final : public Sweep {
  public:
-  SystemSweep(Cube& cube, const LinearSystem& system, Stretches& stretches, std::span<double> state)
-      : cube_(cube), shape_(system.shape), stretches_(stretches), state_(state) {
-    std::vector<Stretch> summaries = stretches.summarise();
-    maps_.reserve(summaries.size());
-    for (Stretch& stretch : summaries) {
+  SystemSweep(Cube& cube, const LinearSystem& system, std::vector<Stretch> stretches,
+              std::span<const double> initial)
+      : cube_(cube), shape_(system.shape), initial_(initial) {
+    maps_.reserve(stretches.size());
+    for (Stretch& stretch : stretches) {
       const double weight = shadow_weight(cube.rank(), maps_.size());
       maps_.push_back({std::move(stretch.gain), with_shadows(stretch.offsets, weight)});
       if (shape_.per_step) swings_.push_back(stretch.swing);
     }
   }
 
-  /// Whether the sweep wrote the outputs.
-  bool regrouped() const { return regrouped_; }
+  /// Finds the state before each stretch. Returns whether they may be used. Collective.
+  bool find_starts(Direction direction) {
+    run_sweep(cube_, *this, {}, std::nullopt, direction);
+    return may_regroup(cube_, verdicts_);
+  }
+
+  std::span<const double> starts() const {
+    return std::span{seams_}.first(seams_.size() - initial_.size());
+  }
+  std::span<const double> final_state() const { return std::span{seams_}.last(initial_.size()); }
+
+  /// Whether some stretch ends with much of the state that it began with.
+  bool remembers() const {
+    return std::ranges::any_of(maps_,
+                               [](const auto& map) { return map.gain.log2_magnitude() > -4; });
+  }
+
+  /// Makes each map exact at its present start, from which the stretch is known to reach its end.
+  void anchor(std::span<const double> ends) {
+    const std::size_t size = initial_.size();
+    for (std::size_t i = 0; i < maps_.size(); ++i) {
+      Matrix negated = with_shadows(starts().subspan(i * size, size), 0);
+      for (Precise& entry : negated.entries()) entry.high = -entry.high;
+      maps_[i].offsets =
+          maps_[i].gain.apply(negated, with_shadows(ends.subspan(i * size, size), 0));
+    }
+  }
 
   std::size_t summary_size() const override {
     return AffineMap::packed_size(shape_.order, 2 * shape_.channels);
@@ -55,23 +80,19 @@ class SystemSweep final : public Sweep {
   }
 
   void apply(const void* before) override {
-    Matrix states = with_shadows(state_, 0);
+    Matrix states = with_shadows(initial_, 0);
     if (before != nullptr) states = unpack(before)(states);
 
-    std::vector<Verdict> verdicts(shape_.channels);
-    std::vector<double> starts(maps_.size() * state_.size());
-    judge_seam(states, verdicts);
+    verdicts_.assign(shape_.channels, {});
+    seams_.clear();
+    seams_.reserve((maps_.size() + 1) * initial_.size());
+    add_seam(states);
     for (std::size_t i = 0; i < maps_.size(); ++i) {
-      round(states, &starts[i * state_.size()]);
       Matrix next = maps_[i](states);
-      judge_seam(next, verdicts);
-      if (shape_.per_step) judge_varying(states, maps_[i].gain, swings_[i], next, verdicts[0]);
+      add_seam(next);
+      if (shape_.per_step) judge_varying(states, maps_[i].gain, swings_[i], next, verdicts_[0]);
       states = std::move(next);
     }
-    regrouped_ = may_regroup(cube_, verdicts);
-    if (!regrouped_) return;
-    stretches_.solve(starts);
-    round(states, state_.data());
   }
 
  private:
@@ -91,17 +112,15 @@ class SystemSweep final : public Sweep {
     return columns;
   }
 
-  void round(const Matrix& states, double* state) const {
+  void add_seam(const Matrix& states) {
     for (std::size_t k = 0; k < shape_.order; ++k) {
-      for (std::size_t c = 0; c < shape_.channels; ++c) *state++ = states(k, c).high;
+      for (std::size_t c = 0; c < shape_.channels; ++c) seams_.push_back(states(k, c).high);
     }
-  }
-
-  void judge_seam(const Matrix& states, std::span<Verdict> verdicts) const {
     for (std::size_t c = 0; c < shape_.channels; ++c) {
       const double scale = states.largest_in(c);
       const double shadow = states.largest_in(shape_.channels + c);
-      verdicts[c].raise(scale < largest_state ? shadow / tolerated_cancellation : forbidden, scale);
+      verdicts_[c].raise(scale < largest_state ? shadow / tolerated_cancellation : forbidden,
+                         scale);
     }
   }
 
@@ -123,24 +142,44 @@ class SystemSweep final : public Sweep {
 
   Cube& cube_;
   StateShape shape_;
-  Stretches& stretches_;
-  std::span<double> state_;
+  std::span<const double> initial_;
   std::vector<AffineMap> maps_;
   std::vector<Swing> swings_;
-  bool regrouped_ = false;
+  std::vector<double> seams_;
+  std::vector<Verdict> verdicts_;
 };
+
+/// Returns false, with the inputs and `state` as they were, if the ranks must take turns.
+bool solve_regrouped(Cube& cube, const LinearSystem& system, const Signal& signal,
+                     Stretches& stretches, std::span<double> state) {
+  const bool varies = system.shape.per_step;
+  // Where no rank overwrites its input, a first attempt can be made again.
+  const bool apart = signal.in.count == 0 || signal.in.data != signal.out.data;
+  bool on_trust = !varies && cube.allreduce(apart, std::logical_and{});
+  for (;; on_trust = false) {
+    SystemSweep sweep{cube, system, stretches.summarise(on_trust), state};
+    if (!sweep.find_starts(signal.direction)) return false;
+    // The rounding in a product of varying matrices can lean one way for a whole stretch. Once the
+    // maps are anchored, it multiplies only the small errors of the first starts.
+    if (varies && cube.allreduce(sweep.remembers(), std::logical_or{})) {
+      sweep.anchor(stretches.ends(sweep.starts()));
+      run_sweep(cube, sweep, {}, std::nullopt, signal.direction);
+    }
+    const bool holds = stretches.solve(sweep.starts());
+    if (on_trust && !cube.allreduce(holds, std::logical_and{})) continue;
+    std::ranges::copy(sweep.final_state(), state.begin());
+    return true;
+  }
+}
 
 }  // namespace
 
 void run_system(Cube& cube, const LinearSystem& system, const Signal& signal,
                 std::uint64_t total_steps, std::span<double> state) {
   Stretches stretches{system, signal};
-  if ((cube.size() > 1 || stretches.side_by_side()) &&
-      worth_regrouping(cube, system.shape, total_steps)) {
-    SystemSweep sweep{cube, system, stretches, state};
-    run_sweep(cube, sweep, {}, std::nullopt, signal.direction);
-    if (sweep.regrouped()) return;
-  }
+  const bool regroup = (cube.size() > 1 || stretches.side_by_side()) &&
+                       worth_regrouping(cube, system.shape, total_steps);
+  if (regroup && solve_regrouped(cube, system, signal, stretches, state)) return;
   take_turns(cube, signal.direction, std::as_writable_bytes(state),
              [&] { stretches.solve_serially(state); });
 }

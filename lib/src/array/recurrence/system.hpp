@@ -1,14 +1,17 @@
 // A linear system with a state of several numbers: a filter, or a recurrence of any order.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include <xorcube/cube.hpp>
 
 #include "array/recurrence/common.hpp"
 #include "array/recurrence/matrix.hpp"
+#include "kernels/recurrence_tile.hpp"
 
 namespace xorcube::array {
 
@@ -20,6 +23,7 @@ struct Tile {
   std::size_t steps;
   std::size_t lanes;
   Direction direction;
+  kernels::Lookahead lookahead = {};  ///< its `per_step` is for all of a step's kernels together
 };
 
 class LinearSystem {
@@ -34,6 +38,9 @@ class LinearSystem {
   virtual void advance(const Tile& tile, double* state) const = 0;
   /// What one step without input does to a state, if the coefficients are constant.
   virtual Matrix step_matrix() const = 0;
+
+  /// The coefficient, if the system is a complex recurrence of first order; zero if it varies.
+  virtual std::optional<std::array<double, 2>> complex_pole() const { return std::nullopt; }
 
   const StateShape shape;
   const std::size_t width;

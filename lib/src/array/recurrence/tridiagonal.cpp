@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
 #include <optional>
 #include <vector>
 
@@ -27,28 +27,8 @@ constexpr double tolerated_residual = 1024 * roundoff;
 /// The unknown before a run, and the run's last.
 using Ends = std::array<double, 2>;
 
-/// Merges all into the first. `middles[i]` becomes the last unknown of segment i − 1.
-void reduce(std::span<Segment> segments, Unknown* middles) {
-  for (std::size_t stride = 1; stride < segments.size(); stride *= 2) {
-    for (std::size_t i = stride; i < segments.size(); i += 2 * stride) {
-      middles[i] = merge(segments[i - stride], segments[i]);
-    }
-  }
-}
-
-/// Fills x[0] to x[count]: the unknown before the segments, and then the last of each.
-void expand(const Unknown* middles, std::size_t count, Ends ends, double* x) {
-  x[0] = ends[0];
-  x[count] = ends[1];
-  for (std::size_t stride = std::bit_floor(count - 1); stride > 0; stride /= 2) {
-    for (std::size_t i = stride; i < count; i += 2 * stride) {
-      x[i] = middles[i](x[i - stride], x[std::min(i + stride, count)]);
-    }
-  }
-}
-
-/// The same two steps across the ranks, some of which may have no rows.
-Ends solve_across_ranks(Cube& cube, std::optional<Segment> own, bool& pivots_hold) {
+/// Reduces and expands across the ranks, some of which may have no rows.
+Ends solve_across_ranks(Cube& cube, std::optional<Segment<double>> own, bool& pivots_hold) {
   const auto send = [&](int peer, const auto& value) {
     const auto bytes = std::as_bytes(std::span{&value, 1});
     cube.transfer(bytes, std::array{Message{peer, 0, bytes.size()}}, std::span<std::byte>{}, {});
@@ -59,19 +39,21 @@ Ends solve_across_ranks(Cube& cube, std::optional<Segment> own, bool& pivots_hol
   };
 
   const int rank = cube.rank();
-  std::vector<Unknown> middles;
+  std::vector<Unknown<double>> middles;
   for (int stride = 1; (rank & stride) == 0 && rank + stride < cube.size(); stride *= 2) {
-    std::optional<Segment> right;
+    std::optional<Segment<double>> right;
     receive(rank + stride, right);
-    middles.push_back(!right ? Unknown{0, 1, 0} : !own ? Unknown{1, 0, 0} : merge(*own, *right));
-    if (!own) own = right;
+    middles.push_back(right ? Unknown<double>{1, 0, 0} : Unknown<double>{0, 1, 0});
+    if (right) own = own ? merge(*own, *right, middles.back()) : *right;
   }
 
   Ends ends{};
   if (rank == 0) {
     // One more row, x = 0, makes the last pivot like any other.
-    ends[1] = merge(*own, Segment::of({0, 1, 0, 0})).constant;
-    pivots_hold = !std::isnan(own->diagonal_noise + own->first_noise);
+    Unknown<double> last{};
+    const Segment all = merge(*own, Segment<double>::of({0, 1, 0, 0}), last);
+    ends[1] = last.constant;
+    pivots_hold = !std::isnan(all.diagonal_noise);
   } else {
     const int parent = rank & (rank - 1);
     send(parent, own);
@@ -86,15 +68,18 @@ Ends solve_across_ranks(Cube& cube, std::optional<Segment> own, bool& pivots_hol
 }
 
 /// A row's residual, short of the term of the next unknown.
+template <class V>
 struct OpenRow {
-  double residual = 0;
-  double upper = 0;
-  double scale = 0;  // 0 where there is no row
+  V residual{};
+  V upper{};
+  V scale{};  // 0 where there is no row
 
-  static OpenRow of(const Row& row, double x_before, double x) {
-    return {row.lower * x_before + row.diagonal * x - row.rhs, row.upper,
-            std::abs(row.lower) + std::abs(row.diagonal) + std::abs(row.upper)};
+  static OpenRow of(const Row<V>& row, V x_before, V x) {
+    return {row.lower * x_before + row.diagonal * x - row.rhs, row.upper, row.scale()};
   }
+
+  /// The whole residual, in proportion to the row.
+  V close(V x_after) const { return magnitude(residual + upper * x_after) / scale; }
 };
 
 /// The largest residual in proportion to its row, and the largest unknown.
@@ -102,20 +87,28 @@ struct Residual {
   double worst = 0;
   double largest_x = 0;
 
-  void close(const OpenRow& row, double x_after) {
-    const double residual = std::abs(row.residual + row.upper * x_after);
-    if (!(residual <= worst * row.scale)) worst = max(worst, residual / row.scale);
-    largest_x = std::max(largest_x, std::abs(x_after));
+  void close(const OpenRow<double>& row, double x_after) {
+    if (row.scale != 0) worst = max(worst, row.close(x_after));
+    largest_x = max(largest_x, std::abs(x_after));
   }
+};
+
+/// Two tiles of one length, for the two lanes of a Pair. They may be the same tile.
+struct Twins {
+  std::array<std::size_t, 2> tiles;
+  std::size_t length;
+
+  std::size_t next() const { return tiles[1] + 1; }
+  std::size_t lanes() const { return next() - tiles[0]; }
 };
 
 template <class T>
 class Solver {
  public:
-  Solver(Cube& cube, const detail::TridiagonalRows<T>& rows, std::uint64_t total)
+  Solver(Cube& cube, const detail::TridiagonalRows<T>& given, std::uint64_t total)
       : cube_(cube),
-        rows_(rows),
-        count_(rows.rhs.size()),
+        given_(given),
+        count_(given.rhs.size()),
         first_(cube.exscan(std::uint64_t{count_}, std::uint64_t{0}, std::plus{})),
         ends_the_system_(first_ + count_ == total),
         tiles_((count_ + tile_length - 1) / tile_length),
@@ -123,50 +116,61 @@ class Solver {
 
   /// Finds the unknowns between the tiles. Returns false on some rank if a pivot was lost.
   bool eliminate() {
-    std::vector<Segment> tiles(tiles_);
-    std::vector<Unknown> middles(tiles_);
-    for (std::size_t t = 0; t < tiles_; ++t) {
-      reduce_tile(t);
-      tiles[t] = segments_[0];
+    std::vector<Segment<double>> tiles;
+    tiles.reserve(tiles_);
+    for (Twins twins = twins_from(0); twins.length > 0; twins = twins_from(twins.next())) {
+      const auto [first, last, first_noise, diagonal_noise] = reduce_twins(twins);
+      for (std::size_t l = 0; l < twins.lanes(); ++l) {
+        tiles.push_back({{first.before[l], first.last[l], first.constant[l]},
+                         {last.lower[l], last.diagonal[l], last.upper[l], last.rhs[l]},
+                         first_noise[l],
+                         diagonal_noise[l]});
+      }
     }
-    reduce(tiles, middles.data());
+    std::vector<Unknown<double>> middles(tiles_);
+    std::optional<Segment<double>> block;
+    const auto tile_at = [&](std::size_t t) { return tiles[t]; };
+    if (tiles_ > 0) block = reduce(tiles_, tile_at, tiles.data(), middles.data());
 
     bool pivots_hold = true;
-    const Ends ends = solve_across_ranks(
-        cube_, tiles.empty() ? std::nullopt : std::optional{tiles[0]}, pivots_hold);
-    if (tiles_ > 0) expand(middles.data(), tiles_, ends, seams_.data());
+    const Ends ends = solve_across_ranks(cube_, block, pivots_hold);
+    seams_.front() = ends[0];
+    seams_.back() = ends[1];
+    if (tiles_ > 0) expand(tiles_, middles.data(), seams_.data());
     return pivots_hold;
   }
 
   /// Finds all the unknowns, and writes them unless `x` is null. Collective.
   Residual substitute(T* x) {
     Residual residual;
-    OpenRow open;
+    OpenRow<double> open;
     double x_first = 0;
-    std::array<double, tile_length + 1> found;
-    for (std::size_t t = 0; t < tiles_; ++t) {
-      const std::size_t length = reduce_tile(t);
-      expand(middles_.data(), length, {seams_[t], seams_[t + 1]}, found.data());
-      if (t == 0) x_first = found[1];
-      for (std::size_t i = 0; i < length; ++i) {
-        residual.close(open, found[i + 1]);
-        open = OpenRow::of(row(t * tile_length + i), found[i], found[i + 1]);
-        if (x != nullptr) x[t * tile_length + i] = static_cast<T>(found[i + 1]);
+    for (Twins twins = twins_from(0); twins.length > 0; twins = twins_from(twins.next())) {
+      const OpenRow<Pair> last = solve_twins(twins, residual);
+      if (twins.tiles[0] == 0) x_first = found_[1][0];
+      for (std::size_t l = 0; l < twins.lanes(); ++l) {
+        residual.close(open, found_[1][l]);
+        open = {last.residual[l], last.upper[l], last.scale[l]};
+        for (std::size_t i = 0; x != nullptr && i < twins.length; ++i) {
+          x[twins.tiles[l] * tile_length + i] = static_cast<T>(found_[i + 1][l]);
+        }
       }
     }
-    const auto latest = [](OpenRow left, OpenRow right) { return right.scale != 0 ? right : left; };
-    const OpenRow before = cube_.exscan(open, OpenRow{}, latest);
+    const auto latest = [](auto left, auto right) { return right.scale != 0 ? right : left; };
+    const OpenRow<double> before = cube_.exscan(open, OpenRow<double>{}, latest);
     if (count_ > 0) residual.close(before, x_first);
     if (ends_the_system_) residual.close(open, 0);
     return residual;
   }
 
   /// Names the first row that is not finite or, if there is none, gives `reason`. Collective.
-  [[noreturn]] void refuse(std::string_view reason) const {
+  [[noreturn]] void refuse(std::string_view reason) {
     fail_together(cube_, [&] {
       for (std::size_t i = 0; i < count_; ++i) {
-        const auto [lower, diagonal, upper, rhs] = row(i);
-        if (std::isfinite(0 * lower + 0 * diagonal + 0 * upper + 0 * rhs)) continue;
+        const std::size_t tile = i / tile_length;
+        if (i % tile_length == 0) load({{tile, tile}, std::min(tile_length, count_ - i)});
+        const auto [lower, diagonal, upper, rhs] = rows_[i % tile_length];
+        if (std::isfinite((0 * lower + 0 * diagonal + 0 * upper + 0 * rhs)[0])) continue;
         throw Error{fmt::format("{}: row {} holds NaN or infinity", call, first_ + i)};
       }
     });
@@ -174,29 +178,75 @@ class Solver {
   }
 
  private:
-  Row row(std::size_t i) const {
-    return {first_ + i == 0 ? 0 : rows_.lower[i], rows_.diagonal[i],
-            ends_the_system_ && i + 1 == count_ ? 0 : rows_.upper[i], rows_.rhs[i]};
+  /// Of length 0 past the last tile.
+  Twins twins_from(std::size_t tile) const {
+    const std::size_t left = count_ - std::min(count_, tile * tile_length);
+    return {{tile, left >= 2 * tile_length ? tile + 1 : tile}, std::min(left, tile_length)};
   }
 
-  /// Returns the tile's length.
-  std::size_t reduce_tile(std::size_t tile) {
-    const std::size_t start = tile * tile_length;
-    const std::size_t length = std::min(tile_length, count_ - start);
-    for (std::size_t i = 0; i < length; ++i) segments_[i] = Segment::of(row(start + i));
-    reduce({segments_.data(), length}, middles_.data());
-    return length;
+  void load(const Twins& twins) {
+    const std::size_t one = twins.tiles[0] * tile_length;
+    const std::size_t other = twins.tiles[1] * tile_length;
+    for (std::size_t i = 0; i < twins.length; ++i) {
+      const auto pair = [&](std::span<const T> range) {
+        return Pair{range[one + i], range[other + i]};
+      };
+      rows_[i] = {pair(given_.lower), pair(given_.diagonal), pair(given_.upper), pair(given_.rhs)};
+    }
+    for (std::size_t l = 0; l < 2; ++l) {
+      if (first_ == 0 && twins.tiles[l] == 0) rows_[0].lower[l] = 0;
+      if (ends_the_system_ && twins.tiles[l] + 1 == tiles_) rows_[twins.length - 1].upper[l] = 0;
+    }
+  }
+
+  Segment<Pair> reduce_twins(const Twins& twins) {
+    load(twins);
+    // The next twins arrive from memory, a line at a time, while these are merged.
+
+    const std::array ranges{given_.lower, given_.diagonal, given_.upper, given_.rhs};
+    const auto segment_at = [&](std::size_t i) {
+      const std::size_t later = std::min(twins.next() * tile_length + 2 * i, count_ - 1);
+      __builtin_prefetch(&ranges[i % 4][later]);
+      return Segment<Pair>::of(rows_[i]);
+    };
+    return reduce(twins.length, segment_at, work_.data(), middles_.data());
+  }
+
+  /// Leaves the unknowns in `found_`, and returns the last rows, which the next tiles close.
+  OpenRow<Pair> solve_twins(const Twins& twins, Residual& residual) {
+    const auto [one, other] = twins.tiles;
+    reduce_twins(twins);
+    found_[0] = Pair{seams_[one], seams_[other]};
+    found_[twins.length] = Pair{seams_[one + 1], seams_[other + 1]};
+    expand(twins.length, middles_.data(), found_.data());
+
+    Pair worst{}, largest_x{}, total{};
+    for (std::size_t i = 1; i < twins.length; ++i) {
+      const Pair error =
+          OpenRow<Pair>::of(rows_[i - 1], found_[i - 1], found_[i]).close(found_[i + 1]);
+      const Pair size = magnitude(found_[i + 1]);
+      worst = worst > error ? worst : error;
+      largest_x = largest_x > size ? largest_x : size;
+      total += error;
+    }
+    worst += 0 * total;  // which keeps a NaN
+    residual.worst = max(residual.worst, max(worst[0], worst[1]));
+    residual.largest_x = max(residual.largest_x, max(largest_x[0], largest_x[1]));
+    return OpenRow<Pair>::of(rows_[twins.length - 1], found_[twins.length - 1],
+                             found_[twins.length]);
   }
 
   Cube& cube_;
-  detail::TridiagonalRows<T> rows_;
+  detail::TridiagonalRows<T> given_;
   std::size_t count_;
   std::uint64_t first_;
   bool ends_the_system_;
   std::size_t tiles_;
   std::vector<double> seams_;
-  std::array<Segment, tile_length> segments_;
-  std::array<Unknown, tile_length> middles_;
+  std::array<Row<Pair>, tile_length> rows_;
+  std::array<Segment<Pair>, tile_length / 2> work_;
+  std::array<Unknown<Pair>, tile_length> middles_;
+  std::array<Pair, tile_length + 1> found_;
 };
 
 template <class T>
