@@ -155,10 +155,12 @@ TEST(Summary, GivesTheFiguresAndWhatToActOn) {
   calibration = calibration_with(survey);
   calibration.profile.origin->shared_cores = true;
   calibration.profile.links[0].accuracy->median_error = 0.4;
+  calibration.measurements[0].steady = false;
   text = to_text(calibration);
   EXPECT_THAT(text, HasSubstr("Slow host n2: "));
   EXPECT_THAT(text, HasSubstr("shared cores"));
   EXPECT_THAT(text, HasSubstr("scatter by 40%"));
+  EXPECT_THAT(text, HasSubstr("changed while it was timed"));
 }
 
 TEST(Report, StandsAloneAndKeepsNamesAsText) {

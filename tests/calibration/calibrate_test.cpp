@@ -4,6 +4,7 @@
 #include <set>
 
 #include <xorcube/calibrate.hpp>
+#include <xorcube/explain.hpp>
 
 #include "support/cube_test.hpp"
 #include "support/error_message.hpp"
@@ -101,6 +102,27 @@ TEST_P(Calibrate, GivesEveryRankOneProfileOfEveryLink) {
   for (std::size_t i = 0; i < steps_left.size(); ++i) {
     EXPECT_EQ(steps_left[i], static_cast<int>(steps_left.size() - 1 - i));
   }
+}
+
+TEST_P(Calibrate, AForeignProfileChangesTheChoiceButNoBit) {
+  std::vector<double> in(1000);
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = 1.0 / double(3 + i + 7 * cube.rank());
+  std::vector<double> expected(in.size());
+  cube.allreduce(in, expected, std::plus{});
+
+  std::set<std::string_view> winners;
+  for (const auto& [tau, mu] : {std::pair{1.0, 0.0}, {0.0, 1.0}, {0.0, 0.0}, {1e9, 1e9}}) {
+    Profile profile{.gamma = mu};
+    for (const Transport transport : {Transport::shm, Transport::mpi}) {
+      profile.links.push_back({LinkClass::node, transport, tau, mu, {{0, tau, mu}}, tau});
+    }
+    Cube foreign{MPI_COMM_WORLD, Settings{.profile = profile, .transport = GetParam()}};
+    std::vector<double> out(in.size());
+    foreign.allreduce(in, out, std::plus{});
+    EXPECT_EQ(out, expected);
+    winners.insert(explain(foreign, "allreduce", 8 * in.size()).candidates[0].algorithm);
+  }
+  EXPECT_EQ(winners.size() > 1, cube.size() > 1);
 }
 
 TEST_P(Calibrate, FailsOnAllRanksAndLeavesTheCubeUsable) {

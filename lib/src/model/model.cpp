@@ -39,6 +39,8 @@ Link best_known(const Profile& profile, LinkClass link_class, Transport transpor
   Link link = best != nullptr ? *best : default_link(link_class, transport);
   link.link_class = link_class;
   link.transport = transport;
+  // Between ranks that shared cores, it measured the taking of turns, which is priced apart.
+  if (profile.origin && profile.origin->shared_cores) link.contention = 1;
   if (link.segments.empty()) link.segments = {{0, link.tau, link.mu}};
   if (link.exchange_segments.empty()) link.exchange_segments = link.segments;
   return link;
