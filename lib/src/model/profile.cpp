@@ -3,6 +3,7 @@
 #include <xorcube/profile.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cerrno>
