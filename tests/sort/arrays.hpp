@@ -113,6 +113,7 @@ struct Record {
 template <class T>
 std::vector<Record> records_of(const std::vector<T>& keys) {
   std::vector<Record> records;
+  records.reserve(keys.size());
   for (const T key : keys) records.push_back({static_cast<double>(key), records.size()});
   return records;
 }

@@ -288,7 +288,8 @@ TEST_P(Sort, LargeAlignedRecordsByAComparison) {
 
   EXPECT_TRUE(aligned);
   EXPECT_TRUE(std::ranges::all_of(block, [next = cube.rank() * count](const Page& page) mutable {
-    return page.key == next && page.payload.back() == next++;
+    const int expected = next++;
+    return page.key == expected && page.payload.back() == expected;
   }));
 }
 
@@ -361,8 +362,9 @@ TEST_P(Sort, AComparisonThatContradictsItselfLosesNothing) {
     auto block = block_of(cube, records_of(random_numbers<double>(total(sizes))), sizes);
     try {
       sort(cube, block, by_key, options);
-    } catch (const Error&) {
-      // Splitters may notice.
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      EXPECT_TRUE(message.starts_with("the comparison is not") || options.algorithm == "radix");
     }
     std::vector<Record> whole(total(sizes));
     cube.allgather(block, whole);

@@ -142,7 +142,8 @@ class KeyOrdering : public RecordOrdering<T, LessByKey<KeyOf>>, public RadixLoop
       std::size_t place = i;
       do {
         copy_elements(x + place, x + place - 1);
-      } while (--place > 0 && less(moving, x[place - 1]));
+        --place;
+      } while (place > 0 && less(moving, x[place - 1]));
       copy_elements(x + place, std::addressof(moving));
     }
     return count;
