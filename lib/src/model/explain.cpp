@@ -154,8 +154,9 @@ Explanation explain(const PaperCube& cube, std::string_view where, std::string_v
   for (const Algorithm* algorithm : algorithms_for(load.operation)) {
     explanation.candidates.push_back(assess(cube, *algorithm, load));
   }
-  std::ranges::stable_sort(explanation.candidates, {}, [&](const Candidate& candidate) {
-    return std::pair{candidate.algorithm != winner.algorithm->name, candidate.seconds};
+  std::ranges::sort(explanation.candidates, {}, [&](const Candidate& candidate) {
+    return std::tuple{candidate.algorithm != winner.algorithm->name, candidate.seconds,
+                      candidate.algorithm};
   });
 
   const Choice shown = cube.choose(load, options.algorithm);

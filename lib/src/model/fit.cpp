@@ -204,7 +204,8 @@ Accuracy assess_fit(std::span<const Sample> samples) {
   std::vector<double> weights(ends.size(), 1.0);
   const Segment line = best_line(candidates, weights);
 
-  std::mt19937 random;  // the default seed: the same samples give the same intervals
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same samples give the same intervals
+  std::mt19937 random;
   std::vector<double> taus;
   std::vector<double> mus;
   for (int resample = 0; resample < resamples; ++resample) {

@@ -88,7 +88,7 @@ Prediction predict(std::string_view operation, std::uint64_t elements, const Mac
   if (elements < 1 || elements > most_elements) {
     throw Error{fmt::format("the model covers 1 to 2^60 elements, not {}", elements)};
   }
-  if (!(options.efficiency > 0 && options.efficiency < 1)) {
+  if (std::isnan(options.efficiency) || options.efficiency <= 0 || options.efficiency >= 1) {
     throw Error{fmt::format("the efficiency must lie between 0 and 1, not {}", options.efficiency)};
   }
   if (options.most_ranks < 1 || options.most_ranks > most_predicted_ranks) {

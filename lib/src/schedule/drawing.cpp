@@ -41,7 +41,7 @@ Diagram trace(std::span<const Schedule> schedules, std::size_t element_size,
     for (const auto& [from, to, send, receive] : beat.deliveries) {
       round.push_back({from, to, send->count() * element_size});
     }
-    std::ranges::stable_sort(round, {}, &Diagram::Arrow::from);
+    std::ranges::sort(round, {}, [](const auto& arrow) { return std::pair{arrow.from, arrow.to}; });
   });
   return diagram;
 }
