@@ -22,7 +22,7 @@ Prediction predict_sum(std::uint64_t elements, Network network) {
 TEST(Predict, TheSumTakesItsShareAndALatencyPerDimension) {
   constexpr double n = 1 << 20;
   for (const Network network : {Network::complete, Network::hypercube}) {
-    const Prediction prediction = predict_sum(n, network);
+    const Prediction prediction = predict_sum(std::uint64_t{1} << 20, network);
     ASSERT_EQ(prediction.points.size(), 13);
     for (const ScalingPoint& point : prediction.points) {
       const double expected = n / point.ranks + tau * floor_log2(point.ranks);
@@ -40,7 +40,8 @@ TEST(Predict, EfficiencyIsOneHalfAtTauPLogP) {
     const double n = tau * point.ranks * floor_log2(point.ranks);
     EXPECT_NEAR(double(point.iso_efficiency_elements.value_or(0)), n, 0.002 * n) << point.ranks;
   }
-  EXPECT_NEAR(predict_sum(tau * 64 * 6, Network::complete).points[6].efficiency, 0.5, 0.001);
+  EXPECT_NEAR(predict_sum(std::uint64_t(tau) * 64 * 6, Network::complete).points[6].efficiency, 0.5,
+              0.001);
 }
 
 TEST(Predict, ABusGivesNoSpeedUpWithOneNumberPerRank) {
