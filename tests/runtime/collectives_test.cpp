@@ -149,6 +149,20 @@ TEST_P(Collectives, TransferFillsHalosFromTheSameRange) {
   EXPECT_EQ(row, (std::array{10 * left + 1, 10 * cube.rank(), 10 * cube.rank() + 1, 10 * right}));
 }
 
+TEST_P(Collectives, TransferKeepsManyMessagesToOnePeerInOrder) {
+  std::vector<int> in(3000);
+  std::iota(in.begin(), in.end(), 0);
+  std::vector<int> out(in.size());
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    sends.push_back({(cube.rank() + 1) % cube.size(), i, 1});
+    receives.push_back({(cube.rank() + cube.size() - 1) % cube.size(), in.size() - 1 - i, 1});
+  }
+  cube.transfer(in, sends, out, receives);
+  EXPECT_TRUE(std::equal(in.rbegin(), in.rend(), out.begin()));
+}
+
 TEST_P(Collectives, NoRankLeavesABarrierBeforeTheLastEnters) {
   const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch().count(); };
   for (const Algorithm* algorithm : algorithms_for(Operation::barrier)) {

@@ -1,7 +1,9 @@
 // What happens when ranks pass arguments that make no sense, or that do not agree.
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include <xorcube/together.hpp>
@@ -72,9 +74,36 @@ TEST_P(Errors, OnOneNodeEveryRankLearnsWhyAnotherDroppedOut) {
   std::vector<int> out(is_last(cube) ? 2 : 3);
   EXPECT_TRUE(fails_with("the output has 2 elements", [&] { cube.allreduce(in, out, max); }));
 
+  EXPECT_TRUE(fails_with("the output has 2 elements", [&] {
+    Cube unwinding{MPI_COMM_WORLD};
+    unwinding.allreduce(in, out, max);
+  }));
+
   Cube abandoned{MPI_COMM_WORLD};
   if (is_last(abandoned)) return;
   EXPECT_TRUE(fails_with("destroyed its cube", [&] { abandoned.barrier(); }));
+}
+
+TEST_P(Errors, ARankThatLeavesWithChunksUnreadIsNoticed) {
+  if (GetParam() != Transport::shm || cube.size() != 3) return;
+  Cube doomed{MPI_COMM_WORLD};
+  if (cube.rank() == 1) return;
+  std::vector<char> all(600'000);
+  std::vector<char> own(200'000);
+  EXPECT_TRUE(
+      fails_with("rank 1 destroyed", [&] { doomed.scatter(all, own, Root{0}, {"direct"}); }));
+}
+
+TEST_P(Errors, ARefusedCallSparesAPendingTransfer) {
+  const std::vector in(200'000, 7);
+  std::vector out(in.size(), 0);
+  const std::array to{Message{(cube.rank() + 1) % cube.size(), 0, in.size()}};
+  const std::array from{Message{(cube.rank() + cube.size() - 1) % cube.size(), 0, in.size()}};
+  Request request = cube.itransfer(in, to, out, from);
+  EXPECT_TRUE(fails_with("the root", [&] { cube.broadcast(out, Root{-1}); }));
+  if (cube.rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds{5});
+  request.wait();
+  EXPECT_TRUE(out == in);
 }
 
 TEST_P(Errors, AnOperatorsOwnExceptionReachesTheCaller) {
@@ -118,16 +147,21 @@ TEST_P(Errors, CheckingNamesTheDifferenceOnAllRanks) {
 }
 
 TEST_P(Errors, ATimeOutNamesTheCallAndThePeer) {
-  Cube impatient{MPI_COMM_WORLD, {.transport = GetParam(), .timeout = 0.05}};
-  std::array data{0};
-  if (cube.rank() == 1) {
-    EXPECT_TRUE(fails_with("exchange on rank 1: waited 0.05 s for rank 0",
-                           [&] { impatient.exchange(data, data, 0); }));
+  for (const bool polls : {false, true}) {
+    Cube impatient{MPI_COMM_WORLD, {.transport = GetParam(), .timeout = 0.05}};
+    std::array data{0};
+    if (cube.rank() == 1) {
+      EXPECT_TRUE(fails_with("exchange on rank 1: waited 0.05 s for rank 0", [&] {
+        Request request = impatient.iexchange(data, data, 0);
+        while (polls && !request.test()) std::this_thread::yield();
+        request.wait();
+      }));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    // Takes the message that rank 1 left behind, which would otherwise outlive its communicator.
+    if (cube.rank() == 0) impatient.exchange(data, data, 0);
+    MPI_Barrier(MPI_COMM_WORLD);
   }
-  MPI_Barrier(MPI_COMM_WORLD);
-  // Takes the message that rank 1 left behind, which would otherwise outlive its communicator.
-  if (cube.rank() == 0) impatient.exchange(data, data, 0);
-  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 TEST_P(Errors, ABadEnvironmentOnRankZeroStopsAllRanks) {

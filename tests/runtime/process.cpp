@@ -1,11 +1,13 @@
 // Scenarios that end the process, or change it for good: process SCENARIO
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <xorcube/cube.hpp>
 
@@ -52,6 +54,41 @@ bool unwinds_past_a_request() {
   return false;
 }
 
+bool times_out_while_sending() {
+  Cube cube{MPI_COMM_WORLD, {.transport = xorcube::Transport::mpi, .timeout = 0.05}};
+  std::vector<char> data(1 << 20);
+  try {
+    if (cube.rank() == 0) cube.broadcast(data, xorcube::Root{0});
+  } catch (const xorcube::Error&) {
+    return false;
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  return false;
+}
+
+/// Needs 4 GiB a rank, so it is run on request.
+bool passes_two_to_the_31() {
+  Cube cube{MPI_COMM_WORLD};
+  std::vector<unsigned char> data((std::size_t{1} << 31) + 8, cube.rank() == 0 ? 7 : 0);
+  cube.broadcast(data, xorcube::Root{0});
+  cube.allreduce(data, data, std::plus{});
+  const auto sum = static_cast<unsigned char>(7 * cube.size());
+  return std::ranges::count(data, sum) == std::ssize(data);
+}
+
+/// More than a process can have communicators at once. Takes half a minute, so it is run on
+/// request.
+bool makes_many_cubes() {
+  const auto peak_after = [](int cubes) {
+    for (int i = 0; i < cubes; ++i) Cube{MPI_COMM_WORLD}.barrier();
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const long kibibytes = peak_after(1000);
+  return peak_after(69'000) < kibibytes + 1024;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -62,6 +99,9 @@ int main(int argc, char** argv) {
   if (scenario == "no-shared-memory") passed = falls_back_to_mpi();
   if (scenario == "report") passed = makes_calls_to_report();
   if (scenario == "unwinding") passed = unwinds_past_a_request();
+  if (scenario == "stuck-send") passed = times_out_while_sending();
+  if (scenario == "huge") passed = passes_two_to_the_31();
+  if (scenario == "many-cubes") passed = makes_many_cubes();
   MPI_Finalize();
   return passed ? 0 : 1;
 }

@@ -174,8 +174,9 @@ class XORCUBE_API Cube {
             .with({send_counts, receive_counts}));
   }
 
-  /// Sends parts of `in` and receives parts of `out`, all at once. Only the ranks named take part,
-  /// and their lists must match, in order where two ranks have several messages.
+  /// Sends parts of `in` and receives parts of `out`. Only the ranks named take part, and their
+  /// lists must match, in order where two ranks have several messages. It is one step for them all:
+  /// any of its messages may wait until every rank named has made its matching call.
   template <Input In, OutputFor<In> Out>
   void transfer(In&& in, Messages sends, Out&& out, Messages receives) {
     run(detail::describe(Operation::transfer, in, out, {})

@@ -46,6 +46,7 @@ void assemble_round(Plan& plan, const Round& round, const Fabric& fabric) {
   // spin.
   std::stable_partition(list.begin() + static_cast<std::ptrdiff_t>(first), list.end(),
                         [](const Instruction& message) { return message.peer == nullptr; });
+  plan.widest_round = std::max(plan.widest_round, list.size() - first);
   if (list.size() > first) list.push_back({.kind = Kind::await});
   add(Kind::compute, round.locals);
   if (round.ticks > 1) {

@@ -42,6 +42,8 @@ bool Driver::poll() {
     do {
       state = executor_.advance();
     } while (state == Executor::State::awaiting_mpi && executor_.mpi().test());
+    if (state == Executor::State::finished) return;
+    count_stall();
     if (state == Executor::State::awaiting_memory) watch_peers();
   });
   return state == Executor::State::finished;
@@ -53,7 +55,6 @@ void Driver::wait() {
   const std::uint64_t patience = fabric_.crowded ? 0 : spins_before_yielding;
   std::uint64_t moves = executor_.moves();
   std::uint64_t spins = 0;
-  double stalled_since = 0;
 
   for (auto state = executor_.advance(polls_); state != Executor::State::finished;
        state = executor_.advance(polls_)) {
@@ -70,10 +71,8 @@ void Driver::wait() {
       hwy::Pause();
       continue;
     }
-    const std::uint64_t yields = spins - patience;
-    if (timeout > 0 && yields == 1) stalled_since = MPI_Wtime();
-    if (yields % yields_between_checks == 0) {
-      if (timeout > 0 && MPI_Wtime() - stalled_since > timeout) time_out();
+    if ((spins - patience) % yields_between_checks == 0) {
+      count_stall();
       watch_peers();
     }
     std::this_thread::yield();
@@ -116,27 +115,46 @@ void Driver::fail() {
   }
 }
 
-void Driver::time_out() {
+/// Throws once the time-out has passed without a move.
+void Driver::count_stall() {
+  if (fabric_.settings.timeout == 0) return;
+  // A long pause between two looks is the program's own work, in which nothing could move.
+  constexpr double longest_pause = 0.1;
+  const double now = MPI_Wtime();
+  const double pause = now - std::exchange(seen_at_, now);
+  stalled_for_ += pause < longest_pause ? pause : 0;
+  if (std::exchange(moves_seen_, executor_.moves()) != executor_.moves()) stalled_for_ = 0;
+  if (stalled_for_ <= fabric_.settings.timeout) return;
   std::optional<int> awaited;
   executor_.for_each_awaited_peer(
       [&](const shm::Peer& peer) { awaited = awaited.value_or(peer.rank); });
   throw Error{fmt::format("waited {} s for rank {} in call {} (XORCUBE_TIMEOUT)",
                           fabric_.settings.timeout,
-                          awaited ? *awaited : executor_.mpi().awaited_peer(), number_)};
+                          awaited ? *awaited : executor_.mpi().awaited_peer(), number_ / 2)};
 }
 
 void Driver::skip(std::uint64_t number, std::string_view reason) {
   if (failure_ || fabric_.endpoint() == nullptr) return;
   fabric_.endpoint()->withdraw(number, number, reason);
+  skipped_ = number;
+  reason_for_skipping_ = reason;
+}
+
+void Driver::leave(std::uint64_t latest) {
+  // Where the exception from a refused call destroys the cube, peers may not have seen why yet.
+  if (skipped_ != 0 && skipped_ == latest) return give_up(latest, reason_for_skipping_);
+  give_up(latest + 1, fmt::format("rank {} destroyed its cube while others were still using theirs",
+                                  fabric_.rank()));
 }
 
 void Driver::give_up(std::uint64_t number, std::string_view reason) {
   if (failure_) return;
   failure_ = reason;
-  executor_.mpi().abandon();
   if (fabric_.endpoint() != nullptr) {
     fabric_.endpoint()->withdraw(number, std::numeric_limits<std::uint64_t>::max(), reason);
   }
+  // MPI would go on reading the caller's buffer, and a late peer would get whatever is there then.
+  if (!executor_.mpi().abandon()) fabric_.communicator.abort(*failure_);
 }
 
 }  // namespace xorcube

@@ -12,7 +12,8 @@ class Engine;
 /// Takes a call to its end: decides how to wait, and notices when waiting is hopeless. Once a call
 /// has failed, messages may be astray, so the driver refuses all later ones.
 ///
-/// `number` counts a cube's collective calls from 1. A transfer shares that of the next one.
+/// Collective calls have the numbers 2, 4, 6 and so on. Transfers, which only some ranks make,
+/// share the odd number in between.
 class Driver {
  public:
   Driver(Fabric& fabric, const Engine& owner);
@@ -35,6 +36,8 @@ class Driver {
   void skip(std::uint64_t number, std::string_view reason);
   /// The same for that call and all later ones.
   void give_up(std::uint64_t number, std::string_view reason);
+  /// The same for all calls after `latest`, at the end of the cube's life.
+  void leave(std::uint64_t latest);
 
  private:
   template <class Work>
@@ -50,6 +53,7 @@ class Driver {
   void begin(const Plan& plan, const detail::Call& call, std::uint64_t number) {
     operation_ = plan.operation;
     number_ = number;
+    stalled_for_ = 0;
     executor_.start(plan, call, number);
   }
 
@@ -57,13 +61,19 @@ class Driver {
   void watch_peers();
   [[noreturn]] void refuse() const;
   [[noreturn]] void fail();
-  [[noreturn]] void time_out();
+  void count_stall();
 
   std::optional<std::string> failure_;
   Operation operation_ = Operation::barrier;
   int polls_;
   std::uint64_t number_ = 0;
   Executor executor_;
+  std::uint64_t skipped_ = 0;
+  std::string reason_for_skipping_;
+  // For the time-out: how long the executor has been seen not to move.
+  std::uint64_t moves_seen_ = 0;
+  double seen_at_ = 0;
+  double stalled_for_ = 0;
   Fabric& fabric_;
   const Engine& owner_;
 };

@@ -31,8 +31,7 @@ Engine::Engine(Fabric fabric)
 
 Engine::~Engine() {
   progress::delist(*this);
-  driver_.give_up(next_number_, "rank " + std::to_string(fabric_.rank()) +
-                                    " destroyed its cube while others were still using theirs");
+  driver_.leave(latest_number_);
 }
 
 void Engine::plan_and_run(const detail::Call& call, std::uint64_t number) {

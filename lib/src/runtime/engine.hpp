@@ -64,7 +64,7 @@ class Engine {
 
  private:
   std::uint64_t number_for(const detail::Call& call) {
-    return call.operation == Operation::transfer ? next_number_ : next_number_++;
+    return call.operation == Operation::transfer ? latest_number_ + 1 : latest_number_ += 2;
   }
   void plan_and_run(const detail::Call& call, std::uint64_t number);
   void run_in_queue(const detail::Call& call);
@@ -81,7 +81,7 @@ class Engine {
   PlanCache plans_;
   Driver driver_;
   bool instrumented_;
-  std::uint64_t next_number_ = 1;
+  std::uint64_t latest_number_ = 0;
 
   // Only the thread that uses the cube enlists it. While it is enlisted, others may come to help,
   // and the mutex guards the queue and the driver.

@@ -8,14 +8,14 @@ Executor::Executor(const Fabric& fabric)
     : endpoint_{fabric.endpoint()}, mpi_{fabric.communicator} {}
 
 [[gnu::always_inline]] inline bool Executor::push(Transit& message) {
-  const auto& [instruction, part, done] = message;
+  const auto& [instruction, part, done, next] = message;
   return endpoint_->push(*instruction->peer, stamp_,
                          {workspace_.address(instruction->work.left, part.offset), part.count},
                          message.done, workspace_.element_size());
 }
 
 [[gnu::always_inline]] inline bool Executor::pull(Transit& message) {
-  auto& [instruction, part, done] = message;
+  auto& [instruction, part, done, next] = message;
   const shm::Slot* const slot = endpoint_->peek(*instruction->peer, stamp_, part.count);
   if (slot == nullptr) return false;
   const std::span<const std::byte> piece = shm::Endpoint::contents(*instruction->peer, *slot);
@@ -54,7 +54,7 @@ Executor::Executor(const Fabric& fabric)
       endpoint_->spin_for_mail(*instruction.peer, part.count, polls);
       if (pull(message) && message.done == part.count) return;
     }
-    incoming_.push_back(message);
+    enqueue(message);
   }
   in_transit_ = true;
 }
@@ -99,10 +99,29 @@ const Instruction* Executor::repeat(const Instruction& loop) {
   return &loop + 1;
 }
 
+/// Whether a message gets queued depends on timing, and a repeated call must never allocate.
+void Executor::make_room(std::size_t messages) {
+  outgoing_.reserve(messages);
+  incoming_.reserve(messages);
+  heads_.reserve(messages);
+  room_ = messages;
+}
+
+void Executor::enqueue(const Transit& incoming) {
+  std::optional<std::size_t>& last = incoming.instruction->peer->last_awaited;
+  if (last) {
+    incoming_[*last].next_from_peer = incoming_.size();
+  } else {
+    heads_.push_back(incoming_.size());
+  }
+  last = incoming_.size();
+  incoming_.push_back(incoming);
+}
+
 /// Sends and receives chunks in turn, so that data is used while it is still in the cache. True
 /// once the round's messages in shared memory are done.
 bool Executor::stream() {
-  while (!outgoing_.empty() || !incoming_.empty()) {
+  while (!outgoing_.empty() || !heads_.empty()) {
     const std::uint64_t moves_before = moves_;
     if (!outgoing_.empty() && push(outgoing_[next_outgoing_])) {
       ++moves_;
@@ -113,22 +132,20 @@ bool Executor::stream() {
       }
     }
 
-    auto kept = incoming_.begin();
-    for (Transit& message : incoming_) {
-      // Messages from one peer arrive in order, so the first that is unfinished holds the mailbox.
-      const void*& reader = message.instruction->peer->reader;
-      if (reader == nullptr) reader = message.instruction;
-      const bool pulled = reader == message.instruction && pull(message);
-      if (pulled) ++moves_;
-      if (pulled && message.done == message.part.count) {
-        reader = nullptr;
-      } else {
-        *kept++ = message;
-      }
+    for (std::size_t i = 0; i < heads_.size(); ++i) {
+      Transit& message = incoming_[heads_[i]];
+      if (!pull(message)) continue;
+      ++moves_;
+      if (message.done < message.part.count) continue;
+      heads_[i] = message.next_from_peer;
+      if (heads_[i] != 0) continue;
+      message.instruction->peer->last_awaited.reset();
+      heads_[i] = heads_.back();
+      heads_.pop_back();
     }
-    incoming_.erase(kept, incoming_.end());
     if (moves_ == moves_before) return false;
   }
+  incoming_.clear();
   return true;
 }
 

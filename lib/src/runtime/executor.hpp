@@ -19,6 +19,7 @@ class Executor {
 
   /// The plan and the call's buffers must last until it has finished.
   void start(const Plan& plan, const detail::Call& call, std::uint64_t number) {
+    if (plan.widest_round > room_) make_room(plan.widest_round);
     workspace_.bind(plan, call);
     stamp_ = plan.signature + static_cast<Stamp>(number);
     next_ = plan.instructions.data();
@@ -35,8 +36,10 @@ class Executor {
   /// Calls `visit` with each peer in shared memory that has yet to send or take something.
   template <class Visit>
   void for_each_awaited_peer(Visit visit) const {
-    for (const Transit& message : incoming_) visit(*message.instruction->peer);
-    if (!outgoing_.empty()) visit(*outgoing_[next_outgoing_].instruction->peer);
+    for (const std::size_t head : heads_) visit(*incoming_[head].instruction->peer);
+    if (outgoing_.empty()) return;
+    if (const shm::Peer* holder = endpoint_->holder_of_pool()) visit(*holder);
+    visit(*outgoing_[next_outgoing_].instruction->peer);
   }
 
  private:
@@ -45,18 +48,22 @@ class Executor {
     const Instruction* instruction;
     Range part;  // of the instruction's bytes
     std::size_t done;
+    std::size_t next_from_peer = 0;  // an index of `incoming_`, or 0 for none
   };
 
   void send(const Instruction& instruction, Range part);
   void receive(const Instruction& instruction, Range part, int polls);
   bool push(Transit& message);
   bool pull(Transit& message);
+  void make_room(std::size_t messages);
+  void enqueue(const Transit& incoming);
   bool stream();
   const Instruction* repeat(const Instruction& loop);
 
   const Instruction* next_ = nullptr;
   Stamp stamp_ = 0;
   bool in_transit_ = false;  // some message of this round is in a queue or with MPI
+  std::size_t room_ = 0;     // in the queues
   shm::Endpoint* endpoint_;
   Workspace workspace_;
   std::size_t tick_ = 0;
@@ -65,6 +72,8 @@ class Executor {
   std::vector<Transit> outgoing_;
   std::size_t next_outgoing_ = 0;
   std::vector<Transit> incoming_;
+  /// Messages from one peer arrive in order. These are the first unfinished ones of each.
+  std::vector<std::size_t> heads_;
   MpiMessages mpi_;
   std::uint64_t moves_ = 0;
 };

@@ -60,6 +60,7 @@ struct Plan {
   /// The same on all ranks that agree about the call.
   Stamp signature = 0;
   Operation operation = Operation::barrier;
+  std::size_t widest_round = 0;  ///< in messages
   std::size_t scratch_bytes = 0;
   /// Of an input that must be copied before the output overwrites it.
   std::size_t staged_bytes = 0;

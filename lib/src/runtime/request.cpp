@@ -1,22 +1,11 @@
 #include <xorcube/request.hpp>
 
-#include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <utility>
 
 #include "runtime/engine.hpp"
 
 namespace xorcube {
-namespace {
-
-[[noreturn]] void abort_job(const Engine& engine, const char* reason) {
-  std::fprintf(stderr, "xorcube: rank %d: %s\n", engine.fabric().rank(), reason);
-  if (mpi_is_running()) MPI_Abort(engine.fabric().communicator.handle(), 1);
-  std::abort();
-}
-
-}  // namespace
 
 Request::Request() = default;
 Request::Request(Request&& other) noexcept = default;
@@ -54,15 +43,15 @@ void Request::settle() noexcept {
   if (!call_) return;
   if (std::uncaught_exceptions() > 0) {
     if (engine_->test(*call_)) return;
-    abort_job(*engine_, "an exception is unwinding past an unfinished request");
+    engine_->fabric().communicator.abort("an exception is unwinding past an unfinished request");
   }
   const std::shared_ptr<Engine> engine = engine_;
   try {
     wait();
   } catch (const std::exception& error) {
-    abort_job(*engine, error.what());
+    engine->fabric().communicator.abort(error.what());
   } catch (...) {
-    abort_job(*engine, "the operator of a request that nobody waited for threw");
+    engine->fabric().communicator.abort("the operator of a request that nobody waited for threw");
   }
 }
 

@@ -14,7 +14,6 @@ class Scratch {
     if (bytes > capacity_) grow(bytes);
     return memory_.get();
   }
-  std::size_t capacity() const { return capacity_; }
 
  private:
   struct Free {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 
 #include <xorcube/error.hpp>
 
@@ -50,6 +52,12 @@ Communicator Communicator::split(int colour, int key) const {
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(handle_, colour, key, &part), "MPI_Comm_split");
   return Communicator{part};
+}
+
+void Communicator::abort(const std::string& reason) const {
+  std::fprintf(stderr, "xorcube: rank %d: %s\n", rank_, reason.c_str());
+  if (mpi_is_running()) MPI_Abort(handle_, 1);
+  std::abort();
 }
 
 Communicator::~Communicator() {

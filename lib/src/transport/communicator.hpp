@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <string>
 #include <utility>
 
 namespace xorcube {
@@ -35,6 +36,9 @@ class Communicator {
   /// Messages may still be on their way. It is then never freed, lest MPI give its context, and
   /// those messages, to a communicator of the program's.
   void taint() { tainted_ = true; }
+
+  /// Prints `reason` and ends the job, for where an exception cannot be thrown safely.
+  [[noreturn]] void abort(const std::string& reason) const;
 
  private:
   explicit Communicator(MPI_Comm handle);

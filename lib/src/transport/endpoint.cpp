@@ -55,11 +55,13 @@ std::optional<std::size_t> Endpoint::lease(Peer& to, std::size_t bytes) {
     // Counted back from `sent`, so that it holds when the counters wrap.
     const std::uint32_t age = holder.sent - oldest.sequence;
     if (holder.sent - holder.consumed > age && holder.sent - refresh(holder) > age) {
+      holder_of_pool_ = &holder;
       return std::nullopt;
     }
     returned_ = oldest.end;
     ++oldest_lease_;
   }
+  holder_of_pool_ = nullptr;
   leased_ = start + bytes;
   leases_[next_lease_++ % leases_.size()] = {&to, to.sent + 1, leased_};
   return start & mask;

@@ -29,8 +29,9 @@ struct Peer {
   /// Slots sent, or if negative received, since the traffic last changed direction.
   std::int64_t streak = 0;
   ChunkWriter writer;
-  int rank = 0;                  ///< in the cube
-  const void* reader = nullptr;  ///< for the user to mark which receive has the inbox
+  int rank = 0;  ///< in the cube
+  /// For the user, which queues its receives by peer.
+  std::optional<std::size_t> last_awaited;
 };
 
 /// One rank's side of the shared-memory protocol. No call blocks.
@@ -104,6 +105,9 @@ class Endpoint {
     }
   }
 
+  /// The peer that has yet to read the oldest chunk, if the latest chunk found no room in the pool.
+  const Peer* holder_of_pool() const { return holder_of_pool_; }
+
   /// Tells the peers that this rank will not make calls `first` to `last`.
   void withdraw(std::uint64_t first, std::uint64_t last, std::string_view reason);
   /// The reason, if `peer` has withdrawn from `call`.
@@ -171,6 +175,7 @@ class Endpoint {
   std::array<Lease, 256> leases_{};
   std::uint64_t oldest_lease_ = 0;
   std::uint64_t next_lease_ = 0;
+  const Peer* holder_of_pool_ = nullptr;
 };
 
 }  // namespace xorcube::shm

@@ -84,17 +84,18 @@ void MpiMessages::nudge() const {
   MPI_Iprobe(rank_, 0, communicator_, &found, MPI_STATUS_IGNORE);
 }
 
-void MpiMessages::abandon() {
+bool MpiMessages::abandon() {
+  if (messages_.empty()) return true;
   for (Pending& message : messages_) {
-    if (message.request == MPI_REQUEST_NULL) continue;
-    if (message.is_send) {
-      MPI_Request_free(&message.request);
-    } else {
-      MPI_Cancel(&message.request);
-      MPI_Wait(&message.request, MPI_STATUS_IGNORE);
-    }
+    if (!message.is_send && message.request != MPI_REQUEST_NULL) MPI_Cancel(&message.request);
   }
-  messages_.clear();
+  const double deadline = MPI_Wtime() + 1;
+  while (!messages_.empty() && MPI_Wtime() < deadline) {
+    int done = 0;
+    const int code = MPI_Test(&messages_.back().request, &done, MPI_STATUS_IGNORE);
+    if (done != 0 || code != MPI_SUCCESS) messages_.pop_back();
+  }
+  return messages_.empty();
 }
 
 }  // namespace xorcube

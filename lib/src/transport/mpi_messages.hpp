@@ -29,8 +29,9 @@ class MpiMessages {
   /// Lets MPI move the program's own messages, which a wait in shared memory would stall.
   void nudge() const;
 
-  /// Forgets the pending messages, so that none writes to a buffer after its call has failed.
-  void abandon();
+  /// Ends the pending messages, so that none touches a buffer after its call has failed. False if a
+  /// send, which cannot be cancelled, has not been taken within a second.
+  bool abandon();
 
  private:
   struct Pending {
