@@ -19,7 +19,8 @@ Link default_link(LinkClass link_class, Transport transport) {
   if (link_class == LinkClass::network) return {.segments = {{0, 2e-6, 9e-11}}, .gap = 3e-7};
   const double distance = 1 + static_cast<int>(link_class);
   if (transport == Transport::mpi) {
-    return {.segments = {{0, 5e-7 + 1e-7 * distance, 1.2e-10}}, .gap = 3e-7};
+    const double tau = 5e-7 + 1e-7 * distance;
+    return {.segments = {{0, tau, 1.2e-10}}, .gap = 3e-7, .exchange_segments = {{0, tau, 1.8e-10}}};
   }
   return {.segments = {{0, 8e-8 * distance, 6e-11}},
           .gap = 4e-8,

@@ -90,7 +90,12 @@ class Endpoint {
 
   static std::span<const std::byte> contents(const Peer& from, const Slot& slot) {
     if (slot.length <= Slot::capacity) return {slot.payload.data(), slot.length};
-    return {from.their_pool + slot.chunk.offset, slot.chunk.bytes};
+    const std::span chunk{from.their_pool + slot.chunk.offset, slot.chunk.bytes};
+    // A slow operator would ask for the lines one by one, until the processor's prefetcher caught
+    // on.
+    for (std::size_t at = 0; at < std::min(chunk.size(), 16 * line); at += line)
+      __builtin_prefetch(&chunk[at]);
+    return chunk;
   }
 
   /// Gives that piece's memory back to its sender.

@@ -17,7 +17,10 @@ namespace xorcube::detail {
 /// How far an algorithm may depart from the one expression tree without changing any bit.
 enum class Freedom : std::uint8_t { none, rebracket, reorder };
 
-/// out[i] = op(left[i], right[i]). `out` may be either operand, and nothing need be aligned.
+/// A message in shared memory is aligned no further than this.
+inline constexpr std::size_t guaranteed_alignment = 16;
+
+/// out[i] = op(left[i], right[i]). `out` may be either operand.
 using CombineLoop = void (*)(const void* op, void* out, const void* left, const void* right,
                              std::size_t count);
 
@@ -41,14 +44,24 @@ template <class T, class Op>
 void combine_loop(const void* op, void* out, const void* left, const void* right,
                   std::size_t count) {
   const Op& combine = *static_cast<const Op*>(op);
+  if constexpr (alignof(T) <= guaranteed_alignment) {
+    // Compilers make vector code of typed accesses to a struct, but not of copies of its bytes.
+    const auto* a = static_cast<const T*>(left);
+    const auto* b = static_cast<const T*>(right);
 #if !defined(__clang__)
 #pragma GCC ivdep  // the ranges coincide or are disjoint, so no iteration feeds another
 #endif
-  for (std::size_t i = 0; i < count; ++i) {
-    const T a = load<T>(static_cast<const std::byte*>(left) + i * sizeof(T));
-    const T b = load<T>(static_cast<const std::byte*>(right) + i * sizeof(T));
-    const T result = static_cast<T>(combine(a, b));
-    std::memcpy(static_cast<std::byte*>(out) + i * sizeof(T), std::addressof(result), sizeof(T));
+    for (std::size_t i = 0; i < count; ++i) {
+      T result = static_cast<T>(combine(a[i], b[i]));
+      ::new (static_cast<void*>(static_cast<T*>(out) + i)) T(result);
+    }
+  } else {
+    for (std::size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
+      const T a = load<T>(static_cast<const std::byte*>(left) + at);
+      const T b = load<T>(static_cast<const std::byte*>(right) + at);
+      const T result = static_cast<T>(combine(a, b));
+      std::memcpy(static_cast<std::byte*>(out) + at, std::addressof(result), sizeof(T));
+    }
   }
 }
 
