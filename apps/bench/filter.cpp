@@ -48,9 +48,11 @@ std::optional<PeerRun> run_scipy(const std::vector<Section>& sections, std::size
       length, sections);
   // The first python3 on the path is often not the one that the system's packages are for.
   for (const char* python : {"python3", "/usr/bin/python3"}) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the command holds only our own numbers
     std::FILE* pipe = popen(fmt::format("{} -c '{}' 2>/dev/null", python, program).c_str(), "r");
     if (pipe == nullptr) continue;
     PeerRun result;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the result is checked later
     const bool answered = std::fscanf(pipe, "%lf %lf", &result.seconds, &result.last_output) == 2;
     if (pclose(pipe) == 0 && answered) return result;
   }

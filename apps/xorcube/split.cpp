@@ -38,7 +38,8 @@ class Classes {
       }
       classify(cube_, block, digits, buckets, block, {first ? indices : std::nullopt});
       if (indices && !first) classify(cube_, *indices, digits, buckets, *indices);
-      if ((greatest_ >>= digit_bits) == 0) return;
+      greatest_ >>= digit_bits;
+      if (greatest_ == 0) return;
       classify(cube_, keys_, digits, buckets, keys_);
     }
   }

@@ -106,7 +106,10 @@ TEST_P(Sight, FollowsTheDefinitionOnAnyMapAndProfile) {
 
 TEST_P(Sight, SeesAllOfAnEvenSlopeAlongADiagonal) {
   std::vector<float> plane;
-  for (int i = 0; i < 40 * 40; ++i) plane.push_back(static_cast<float>(7 * (i / 40 + i % 40)));
+  for (int row = 0; row < 40; ++row) {
+    for (int column = 0; column < 40; ++column)
+      plane.push_back(static_cast<float>(7 * (row + column)));
+  }
   const test::Cut cut{cube, plane.size(), 1};
   std::vector<char> visible(cut(plane).size());
   line_of_sight(cube, cut(plane), visible, {.columns = 40});

@@ -52,7 +52,7 @@ bool scans_segments(ScanKernels kernels, T (*op)(T, T), std::vector<T> data, boo
   std::vector<std::uint8_t> flags(data.size());
   auto expected = data;
   for (std::size_t i = 1; i < data.size(); ++i) {
-    flags[i] = random() % (i < 200 ? 4 : 50) == 0 ? 1 << i % 8 : 0;
+    flags[i] = static_cast<std::uint8_t>(random() % (i < 200 ? 4 : 50) == 0 ? 1 << i % 8 : 0);
     const T before = flags[i] != 0 ? init : total;
     total = flags[i] != 0 && !exclusive ? data[i] : op(before, data[i]);
     expected[i] = exclusive ? before : total;

@@ -37,7 +37,9 @@ bool makes_calls_to_report() {
   Cube cube{MPI_COMM_WORLD};
   std::array data{1.0};
   cube.broadcast(data, xorcube::Root{1}, {"two-tree"});
-  return counts_ranks(cube) && counts_ranks(cube) && counts_ranks(cube);
+  cube.allreduce(data, data, std::plus{});
+  cube.allreduce(data, data, std::plus{});
+  return counts_ranks(cube);
 }
 
 bool unwinds_past_a_request() {

@@ -16,7 +16,7 @@ class AbortOnFailure : public testing::EmptyTestEventListener {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     std::cerr << "rank " << rank << " failed " << test_->test_suite_name() << '.' << test_->name()
-              << " at " << result << std::endl;
+              << " at " << result << '\n';
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
 

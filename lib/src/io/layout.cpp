@@ -40,6 +40,7 @@ const Field& RecordFormat::field(std::string_view name, std::string_view file) c
     if (from_first < fields.size()) return fields[from_first];
   }
   std::vector<std::string_view> names;
+  names.reserve(fields.size());
   for (const Field& each : fields) names.emplace_back(each.name);
   throw Error{fmt::format("{} has no field {:?}; it has {}", file, name, fmt::join(names, ", "))};
 }

@@ -73,7 +73,8 @@ T load_at(const void* array, std::size_t index) {
 
 template <class T>
 void store_at(void* array, std::size_t index, const T& value) {
-  std::memcpy(static_cast<std::byte*>(array) + index * sizeof(T), std::addressof(value), sizeof(T));
+  std::memcpy(static_cast<std::byte*>(array) + index * sizeof(T),
+              static_cast<const void*>(std::addressof(value)), sizeof(T));
 }
 
 /// Assignment for plain data, which need not have an operator=.
@@ -160,7 +161,7 @@ BlockLoops block_loops(const Op& op, const Transform& transform = unchanged) {
     loops.convert = &convert_loop<Element, T, Transform>;
   }
   if constexpr (!has_kernel<Op, T>) {
-    loops.op = std::addressof(op);
+    loops.op = static_cast<const void*>(std::addressof(op));
     loops.fold = &fold_loop<T, Op>;
     loops.scan = &scan_loop<T, Op>;
     loops.scan_segments = &segment_loop<SegmentState<T, Op>, Op>;

@@ -1,6 +1,7 @@
 #include "collectives/phases/tree.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "collectives/phases/stages.hpp"
@@ -54,9 +55,9 @@ Range blocks_of(const Subtree& subtree, const Blocks& blocks) {
 Window relay_space(Builder& schedule, const Team& team, const std::vector<Junction>& path,
                    const Blocks& blocks, Slice block, std::optional<Slice> home) {
   if (home) return {*home};
-  for (auto junction = path.rbegin(); junction != path.rend(); ++junction) {
-    if (junction->whole.speaker != team.me) continue;
-    const Range range = blocks_of(junction->whole, blocks);
+  for (const Junction& junction : std::views::reverse(path)) {
+    if (junction.whole.speaker != team.me) continue;
+    const Range range = blocks_of(junction.whole, blocks);
     return {schedule.scratch(range.count), range.offset};
   }
   return {block, blocks[team.me].offset};
@@ -82,6 +83,7 @@ std::optional<Slice> reduce_up_tree(Builder& schedule, const Team& team, int roo
       return std::nullopt;
     }
     std::vector<Slice> operands;
+    operands.reserve(parts.size());
     for (const Subtree& part : parts) {
       operands.push_back(part.speaker == team.me
                              ? value
@@ -105,13 +107,13 @@ Cost reduce_up_tree_cost(const Tier& tier, int radix, double bytes) {
 
 void broadcast_down_tree(Builder& schedule, const Team& team, int root, int radix, Slice data) {
   const std::vector<Junction> path = junctions(team, root, radix);
-  for (auto junction = path.rbegin(); junction != path.rend(); ++junction) {
+  for (const Junction& junction : std::views::reverse(path)) {
     schedule.next_round();
-    if (junction->whole.speaker != team.me) {
-      schedule.receive(team.rank_of(junction->whole.speaker), data);
+    if (junction.whole.speaker != team.me) {
+      schedule.receive(team.rank_of(junction.whole.speaker), data);
       continue;
     }
-    for (const Subtree& part : junction->parts) {
+    for (const Subtree& part : junction.parts) {
       if (part.speaker != team.me) schedule.send(team.rank_of(part.speaker), data);
     }
   }
@@ -149,10 +151,10 @@ void scatter_down_tree(Builder& schedule, const Team& team, int root, int radix,
                        const Blocks& blocks, Slice block, std::optional<Slice> home) {
   const std::vector<Junction> path = junctions(team, root, radix);
   const Window space = relay_space(schedule, team, path, blocks, block, home);
-  for (auto junction = path.rbegin(); junction != path.rend(); ++junction) {
+  for (const Junction& junction : std::views::reverse(path)) {
     schedule.next_round();
-    const int speaker = junction->whole.speaker;
-    for (const Subtree& part : junction->parts) {
+    const int speaker = junction.whole.speaker;
+    for (const Subtree& part : junction.parts) {
       if (speaker == team.me && part.speaker != team.me) {
         schedule.send(team.rank_of(part.speaker), space[blocks_of(part, blocks)]);
       } else if (speaker != team.me && part.speaker == team.me) {
