@@ -32,6 +32,31 @@ void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::Wri
   }
 }
 
+void require_separate_indices(const Arguments& arguments) {
+  const auto resolved = [&](const char* name) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(arguments[name]),
+                                             unreadable);
+  };
+  if (!arguments.has("indices")) return;
+  for (const char* other : {"output", "IN"}) {
+    if (arguments.has(other) && !resolved(other).empty() &&
+        resolved(other) == resolved("indices")) {
+      throw UsageError{"--indices needs a file of its own"};
+    }
+  }
+}
+
+void deliver_with_indices(Cube& cube, const Arguments& arguments,
+                          std::span<const std::uint64_t> indices,
+                          const std::function<void()>& deliver_result) {
+  if (!arguments.has("indices")) return deliver_result();
+  // Signed, as numpy.argsort gives them.
+  io::write(cube, arguments["indices"],
+            std::span{reinterpret_cast<const std::int64_t*>(indices.data()), indices.size()},
+            {.flush_before_replacing = false, .before_renaming = deliver_result});
+}
+
 template <class T>
 std::optional<T> to_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -25,6 +27,15 @@ bool output_is_an_input(const Arguments& arguments);
 
 /// Writes the result to --output, or else prints it.
 void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options);
+
+/// Throws a UsageError if --indices names the input or the output.
+void require_separate_indices(const Arguments& arguments);
+
+/// Calls `deliver_result`, and writes --indices if it is given. If either fails, no file is
+/// replaced.
+void deliver_with_indices(Cube& cube, const Arguments& arguments,
+                          std::span<const std::uint64_t> indices,
+                          const std::function<void()>& deliver_result);
 
 /// Calls `work(T{})` with the type in which elements of `type` are computed: float for float16.
 /// Throws for complex numbers.

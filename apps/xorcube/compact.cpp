@@ -14,8 +14,8 @@ void run(Cube& cube, const Arguments& arguments) {
   io::visit(input.type(), [&]<class T>(T) {
     io::Block<T> block = input.read<T>();
     const Kept kept = compact(cube, block, keep, block, {.indices = origins.room()});
-    origins.deliver(kept.count);
-    deliver(cube, arguments, std::span{block}.first(kept.count), {});
+    deliver_with_indices(cube, arguments, origins.first(kept.count),
+                         [&] { deliver(cube, arguments, std::span{block}.first(kept.count), {}); });
   });
 }
 

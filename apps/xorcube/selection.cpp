@@ -4,9 +4,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <filesystem>
-
-#include <xorcube/together.hpp>
 
 namespace xorcube::cli {
 
@@ -39,24 +36,8 @@ io::Block<bool> read_flags(Cube& cube, const io::Reader& labels) {
 }
 
 Origins::Origins(Cube& cube, const Arguments& arguments, std::size_t count)
-    : cube_{cube}, path_{arguments.find("indices")}, indices_{cube, path_ ? count : 0} {
-  if (!path_ || !arguments.has("output")) return;
-  const auto resolved = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  fail_together(cube, [&] {
-    if (resolved(*path_) == resolved(arguments["output"])) {
-      throw Error{"--indices and --output name the same file"};
-    }
-  });
-}
-
-OriginalIndices Origins::room() { return path_ ? OriginalIndices{indices_} : std::nullopt; }
-
-void Origins::deliver(std::size_t count) const {
-  if (!path_) return;
-  io::write(cube_, *path_,
-            std::span{reinterpret_cast<const std::int64_t*>(indices_.data()), count});
+    : wanted_{arguments.has("indices")}, indices_{cube, wanted_ ? count : 0} {
+  require_separate_indices(arguments);
 }
 
 }  // namespace xorcube::cli

@@ -28,13 +28,13 @@ class Origins {
  public:
   Origins(Cube& cube, const Arguments& arguments, std::size_t count);
 
-  OriginalIndices room();
-  /// Writes the first `count`, as NumPy's index type.
-  void deliver(std::size_t count) const;
+  OriginalIndices room() { return wanted_ ? OriginalIndices{indices_} : std::nullopt; }
+  std::span<const std::uint64_t> first(std::size_t count) const {
+    return {indices_.data(), wanted_ ? count : 0};
+  }
 
  private:
-  Cube& cube_;
-  std::optional<std::string> path_;
+  bool wanted_;
   io::Block<std::uint64_t> indices_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <ranges>
@@ -26,41 +25,18 @@ void require_known(Cube& cube, Options options) {
   }
 }
 
-void require_separate_outputs(const Arguments& arguments) {
-  const auto resolved = [&](const char* name) {
-    std::error_code unreadable;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(arguments[name]),
-                                             unreadable);
-  };
-  if (!arguments.has("indices")) return;
-  for (const char* other : {"output", "IN"}) {
-    if (arguments.has(other) && !resolved(other).empty() &&
-        resolved(other) == resolved("indices")) {
-      throw UsageError{"--indices needs a file of its own"};
-    }
-  }
-}
-
-/// Signed, as numpy.argsort gives them. They go first, since the result may replace the input.
-void write_indices(Cube& cube, const Arguments& arguments,
-                   const io::Block<std::uint64_t>& indices) {
-  io::write(cube, arguments["indices"],
-            std::span{reinterpret_cast<const std::int64_t*>(indices.data()), indices.size()},
-            {.flush_before_replacing = false});
-}
-
 void sort_numbers(Cube& cube, const Arguments& arguments, Options options) {
   const io::Reader input = open(cube, arguments, "IN");
   with_arithmetic_type(input.type(), [&]<class T>(T) {
     io::Block<T> block = input.read<T>();
+    io::Block<std::uint64_t> indices{cube, arguments.has("indices") ? block.size() : 0};
     const auto sort_by = [&](auto compare) {
       if (!arguments.has("indices")) return stable_sort(cube, block, compare, options);
-      io::Block<std::uint64_t> indices{cube, block.size()};
       sort_with_indices(cube, block, indices, compare, {}, options);
-      write_indices(cube, arguments, indices);
     };
     arguments.has("descending") ? sort_by(std::ranges::greater{}) : sort_by(std::ranges::less{});
-    deliver(cube, arguments, block, {.type = input.type()});
+    deliver_with_indices(cube, arguments, indices,
+                         [&] { deliver(cube, arguments, block, {.type = input.type()}); });
   });
 }
 
@@ -87,12 +63,13 @@ void sort_records(Cube& cube, const Arguments& arguments, const io::RecordFormat
   io::Block<std::byte> records = io::read_records(cube, arguments["IN"]);
   const auto indices =
       io::sort_records(cube, format, records, keys, arguments.has("descending"), options);
-  if (arguments.has("indices")) write_indices(cube, arguments, indices);
-  if (arguments.has("output")) {
-    io::write_records(cube, arguments["output"], format, records, output_is_an_input(arguments));
-  } else {
-    io::print_records(cube, stdout, format, records);
-  }
+  deliver_with_indices(cube, arguments, indices, [&] {
+    if (arguments.has("output")) {
+      io::write_records(cube, arguments["output"], format, records, output_is_an_input(arguments));
+    } else {
+      io::print_records(cube, stdout, format, records);
+    }
+  });
 }
 
 void run(Cube& cube, const Arguments& arguments) {
@@ -102,7 +79,7 @@ void run(Cube& cube, const Arguments& arguments) {
   if (arguments.has("key") && arguments.has("column")) {
     throw UsageError{"--key sorts whole records and --column one field alone; give one of them"};
   }
-  require_separate_outputs(arguments);
+  require_separate_indices(arguments);
 
   const auto format =
       arguments.has("column") ? std::nullopt : io::record_format(cube, arguments["IN"]);

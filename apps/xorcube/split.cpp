@@ -65,8 +65,8 @@ void run(Cube& cube, const Arguments& arguments) {
     } else {
       Classes{cube, labels}.group(block, origins.room());
     }
-    origins.deliver(block.size());
-    deliver(cube, arguments, block, {});
+    deliver_with_indices(cube, arguments, origins.first(block.size()),
+                         [&] { deliver(cube, arguments, block, {}); });
   });
 }
 

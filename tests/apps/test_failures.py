@@ -143,3 +143,11 @@ def test_a_killed_job_leaves_no_partial_result(xorcube):
 def test_a_rank_that_fails_alone_ends_the_job(xorcube):
     rank_0 = [os.environ["MPIEXEC"], "-n", "1", *xorcube.words("reduce", X), ":", "-n", "1"]
     assert "srot" in xorcube.failure("srot", status=2, within=rank_0)
+
+
+@pytest.mark.parametrize("words", [["sort", X], ["compact", X, "--keep", X > 5]])
+def test_earlier_indices_outlive_a_result_that_cannot_be_written(xorcube, words):
+    Path("indices.npy").write_text("earlier")
+    assert "nowhere" in xorcube.failure(*words, "--indices", "indices.npy", "-o", "nowhere/out.npy")
+    assert Path("indices.npy").read_text() == "earlier"
+    assert not any(Path().glob("*.partial"))

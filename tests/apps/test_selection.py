@@ -86,7 +86,7 @@ def test_bad_input_is_named(xorcube):
     assert "lengths differ" in xorcube.failure("compact", x, "--keep", np.ones(5, "?"))
     assert "holds float64" in xorcube.failure("split", x, "--classes", x)
     words = ["--keep", x > 0, "--indices", "./a.npy", "-o", "a.npy"]
-    assert "same file" in xorcube.failure("compact", x, *words)
+    assert "of its own" in xorcube.failure("compact", x, *words, status=2)
     assert "shape is 2 by 3" in xorcube.failure("sight", x, "--from", "0,3")
     assert "I,J" in xorcube.failure("sight", x, "--from", 1, status=2)
     assert "3 dimensions" in xorcube.failure("sight", x[None])

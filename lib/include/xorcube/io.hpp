@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -92,6 +93,8 @@ struct WriteOptions {
   std::optional<Type> type;    ///< to store as a wider type, or round to another floating-point one
   /// Waits for the disk before replacing a file, so that a power cut cannot cost both.
   bool flush_before_replacing = true;
+  /// Collective work, such as writing a second file, that must succeed before this one appears.
+  std::function<void()> before_renaming;
 };
 
 /// Writes the ranks' blocks, of any sizes, as one array. The file appears under its name only when

@@ -88,7 +88,8 @@ class Draft {
 }  // namespace
 
 void write_atomically(Cube& cube, const fs::path& path, std::uint64_t size, std::string_view header,
-                      bool flush_before_replacing, const std::function<void(File&)>& write_part) {
+                      bool flush_before_replacing, const std::function<void(File&)>& write_part,
+                      const std::function<void()>& before_renaming) {
   std::optional<Draft> draft;
   std::string draft_path;
   bool must_sync = false;
@@ -111,6 +112,7 @@ void write_atomically(Cube& cube, const fs::path& path, std::uint64_t size, std:
   fail_together(cube, [&] {
     if (size > header.size()) write_with(write_part);
   });
+  if (before_renaming) before_renaming();
   // The header comes last, so that what a killed job leaves behind cannot pass for a result.
   fail_together(cube, [&] {
     if (cube.rank() != 0) return;

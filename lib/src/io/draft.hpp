@@ -16,6 +16,7 @@ namespace xorcube::io {
 /// every rank has succeeded, and is removed otherwise. Collective.
 void write_atomically(Cube& cube, const std::filesystem::path& path, std::uint64_t size,
                       std::string_view header, bool flush_before_replacing,
-                      const std::function<void(File&)>& write_part);
+                      const std::function<void(File&)>& write_part,
+                      const std::function<void()>& before_renaming = {});
 
 }  // namespace xorcube::io

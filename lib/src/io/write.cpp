@@ -43,7 +43,7 @@ void write(Cube& cube, const std::filesystem::path& path, Elements block,
     });
   };
   write_atomically(cube, path, header.size() + array.size * element_size, header,
-                   options.flush_before_replacing, write_block);
+                   options.flush_before_replacing, write_block, options.before_renaming);
 }
 
 void write_records(Cube& cube, const std::filesystem::path& path, const RecordFormat& format,
