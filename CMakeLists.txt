@@ -4,6 +4,7 @@ project(xorcube VERSION 0.1.0 LANGUAGES CXX
 
 option(XORCUBE_BUILD_APPS "Build the commands and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(XORCUBE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(XORCUBE_WITH_FFTW "Use FFTW, if it is found, in xorcube::signal" ON)
 option(XORCUBE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -27,7 +28,11 @@ include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(lib/src/signal)
 add_subdirectory(lib/src/io)
+if(EXISTS ${PROJECT_SOURCE_DIR}/lib/src/preload/CMakeLists.txt)
+  add_subdirectory(lib/src/preload)
+endif()
 if(XORCUBE_BUILD_APPS)
   add_subdirectory(apps)
 endif()

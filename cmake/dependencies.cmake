@@ -10,3 +10,15 @@ find_library(HWLOC_LIBRARY hwloc REQUIRED)
 add_library(xorcube::hwloc UNKNOWN IMPORTED)
 set_target_properties(xorcube::hwloc PROPERTIES
   IMPORTED_LOCATION ${HWLOC_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${HWLOC_INCLUDE_DIR})
+
+# FFTW is under the GPL. Only xorcube::signal links it, and without it the transforms throw.
+find_package(PkgConfig REQUIRED)
+if(XORCUBE_WITH_FFTW)
+  pkg_check_modules(fftw QUIET IMPORTED_TARGET fftw3>=3.3 fftw3f>=3.3)
+endif()
+if(XORCUBE_WITH_FFTW AND fftw_FOUND)
+  set(XORCUBE_HAS_FFTW ON)
+else()
+  set(XORCUBE_HAS_FFTW OFF)
+  message(STATUS "Building without FFTW: there will be no Fourier transforms")
+endif()

@@ -1,7 +1,7 @@
 # The installed tree refers to itself only by relative paths, so it can be moved.
 include(CMakePackageConfigHelpers)
 
-set(libraries xorcube xorcube_io)
+set(libraries xorcube xorcube_signal xorcube_io)
 set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${libraries} EXPORT xorcube-targets)
 install(DIRECTORY lib/include/ TYPE INCLUDE)
@@ -24,7 +24,7 @@ install(FILES ${PROJECT_BINARY_DIR}/xorcube-config.cmake
 
 file(RELATIVE_PATH pkgconfig_to_include
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(module IN ITEMS xorcube xorcube-io)
+foreach(module IN ITEMS xorcube xorcube-signal xorcube-io)
   configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()

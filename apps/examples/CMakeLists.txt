@@ -5,6 +5,6 @@ foreach(source IN LISTS sources)
   add_executable(example_${name} ${source})
   set_target_properties(example_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
-  target_link_libraries(example_${name} PRIVATE xorcube::xorcube)
+  target_link_libraries(example_${name} PRIVATE xorcube::signal)
   add_dependencies(examples example_${name})
 endforeach()
