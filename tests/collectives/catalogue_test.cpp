@@ -27,6 +27,7 @@ void verify_some_job(const Algorithm& algorithm, const Placement& placement, Fre
   const bool is_long = below(size > 32 ? 2 : 4) != 0 && algorithm.name != "recursive-multiplying";
   const std::size_t count = traits.elementwise() && is_long ? size + below(5) : 1 + below(2);
   Shape shape = shape_of(job, count, static_cast<int>(below(size)));
+  if (algorithm.operation == Operation::exscan) shape.has_init = below(2) == 0;
 
   const bool has_own_block =
       traits.input == Extent::own_block || traits.output == Extent::own_block;

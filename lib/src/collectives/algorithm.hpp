@@ -35,6 +35,8 @@ struct Shape : Job {
   int argument = 0;       ///< the root, the distance of a shift in [0, p), or a dimension
   Messages sends;         ///< of this rank, where ranks say what they exchange
   Messages receives;
+  /// An exscan without an initial value leaves the output of rank 0 untouched, as MPI's does.
+  bool has_init = true;
 
   int root() const { return argument; }
   /// The elements that a buffer of the given extent holds on `rank`.

@@ -45,7 +45,9 @@ class Specification {
       case Operation::shift: add(Team{shape_.size(), rank}.after(-shape_.argument), vector); break;
       case Operation::broadcast: add(shape_.root(), vector); break;
       case Operation::scan: add(*prefix(rank, 1), vector); break;
-      case Operation::exscan: add(*join(expressions_.init(), prefix(rank, 0)), vector); break;
+      case Operation::exscan:
+        if (const auto result = join(init(), prefix(rank, 0))) add(*result, vector);
+        break;
       case Operation::reduce_scatter: add(total_, shape_.blocks[rank]); break;
       case Operation::scatter: add(shape_.root(), shape_.blocks[rank]); break;
       case Operation::allgather:
@@ -61,6 +63,10 @@ class Specification {
   }
 
  private:
+  std::optional<Id> init() const {
+    return shape_.has_init ? std::optional{expressions_.init()} : std::nullopt;
+  }
+
   std::optional<Id> join(std::optional<Id> left, std::optional<Id> right) {
     return left && right ? expressions_.join(*left, *right) : left ? left : right;
   }

@@ -81,6 +81,7 @@ bool messages_collide(Messages sends, Messages receives, std::ptrdiff_t distance
 CheckedShape::CheckedShape(const detail::Call& call, const Placement& placement, int rank)
     : rank_{rank}, shape_{{call.operation, &placement, call.combiner.freedom}} {
   const OperationTraits traits = traits_of(call.operation);
+  shape_.has_init = call.init != nullptr;
   take_argument(call);
   if (traits.input == Extent::any) {
     take_messages(call);

@@ -35,6 +35,7 @@ class PlanCache {
 
     explicit Key(const detail::Call& call)
         : kind{call.element_size << 20 | static_cast<std::size_t>(call.operation) << 12 |
+               static_cast<std::size_t>(call.init != nullptr) << 11 |
                static_cast<std::size_t>(call.combiner.freedom) << 8 |
                static_cast<std::size_t>(call.combiner.builtin) << 4 |
                static_cast<std::size_t>(call.combiner.number)},

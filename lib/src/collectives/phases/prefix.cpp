@@ -16,10 +16,9 @@ bool is_flat(const Job& job) {
 }
 
 std::optional<Slice> prefix_by_runs(const PrefixMethod& method, Builder& schedule,
-                                    const Shape& shape, const Tuning& tuning) {
+                                    const Shape& shape, const Tuning& tuning, Slice out) {
   const Groups& runs = shape.placement->runs();
   const Team run = runs.within(schedule.rank());
-  const Slice out = schedule.output();
   const int last = run.size - 1;
   schedule.copy(out,
                 *method.build(schedule, run, Prefix::inclusive, tuning, schedule.input(), out));
@@ -43,14 +42,17 @@ std::optional<Slice> prefix_by_runs(const PrefixMethod& method, Builder& schedul
 
 void build_prefixes(const PrefixMethod& method, Builder& schedule, const Shape& shape,
                     const Tuning& tuning) {
-  const Slice out = schedule.output();
+  const bool takes_init = prefix_of(shape) == Prefix::exclusive && shape.has_init;
+  const bool has_result =
+      prefix_of(shape) == Prefix::inclusive || takes_init || schedule.rank() > 0;
+  const Slice out = has_result ? schedule.output() : schedule.scratch(shape.count);
   const auto prefix = is_flat(shape)
                           ? method.build(schedule, shape.placement->everyone(schedule.rank()),
                                          prefix_of(shape), tuning, schedule.input(), out)
-                          : prefix_by_runs(method, schedule, shape, tuning);
+                          : prefix_by_runs(method, schedule, shape, tuning, out);
   const Slice init{Buffer::init, 0, shape.count};
-  if (prefix_of(shape) == Prefix::inclusive) {
-    schedule.copy(out, *prefix);
+  if (!takes_init) {
+    if (prefix) schedule.copy(out, *prefix);
   } else if (prefix) {
     schedule.combine(out, init, *prefix);
   } else {
