@@ -16,12 +16,12 @@ packages_of() {
     case $group in
       build)
         echo g++ cmake make pkg-config libhwloc-dev libhwy-dev libfmt-dev nlohmann-json3-dev \
-          libboost-program-options-dev
+          libboost-program-options-dev libfftw3-dev
         # A cluster's own MPI is the one to use.
         { command -v mpicxx && command -v mpirun; } >/dev/null || echo libopenmpi-dev openmpi-bin
         ;;
       test) echo libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-scipy python3-pytest ;;
-      optional-test) echo libsimgrid-dev iproute2 ;;
+      optional-test) echo libsimgrid-dev iproute2 gfortran python3-mpi4py ;;
       lint) echo git clang-format-16 clang-tidy-22 shellcheck mypy ;;
     esac
   done
