@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <optional>
 
+#include <xorcube/mpi_library.hpp>
 #include "bare_ring.hpp"
+
 #include "grid.hpp"
 
 namespace xorcube::bench {
@@ -22,7 +24,7 @@ Results between_mpi_and_ring(Cube& cube) {
     }
     for (const Contender& each : contenders) match.check(each);
     const std::vector<double> seconds = race(contenders, match.method());
-    against_mpi.push_back({"allreduce", bytes, mpi_name(), seconds[0], seconds[1]});
+    against_mpi.push_back({"allreduce", bytes, mpi_library_name(), seconds[0], seconds[1]});
     if (ring) against_ring.push_back({"allreduce", bytes, "bare ring", seconds[0], seconds[2]});
   }
 

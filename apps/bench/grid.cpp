@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include <xorcube/mpi_library.hpp>
+
 namespace xorcube::bench {
 namespace {
 
@@ -142,23 +144,9 @@ std::vector<Cell> time_against_mpi(Cube& cube, std::string_view operation,
     Match match{cube, operation, bytes};
     match.check(match.ours());
     const std::vector<double> seconds = race({match.ours(), match.mpi()}, match.method());
-    cells.push_back({std::string{operation}, bytes, mpi_name(), seconds[0], seconds[1]});
+    cells.push_back({std::string{operation}, bytes, mpi_library_name(), seconds[0], seconds[1]});
   }
   return cells;
-}
-
-std::string mpi_name() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string name{text.data()};
-  name.resize(
-      std::min({name.size(), name.find_first_of(",\n"), name.find(" for "), name.find(". ")}));
-  std::ranges::replace(name, '\t', ' ');
-  name.erase(
-      std::unique(name.begin(), name.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-      name.end());
-  return name;
 }
 
 }  // namespace xorcube::bench

@@ -57,7 +57,4 @@ class Match {
 std::vector<Cell> time_against_mpi(Cube& cube, std::string_view operation,
                                    std::span<const std::size_t> sizes);
 
-/// Such as "Open MPI v4.1.4".
-std::string mpi_name();
-
 }  // namespace xorcube::bench

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 
@@ -58,16 +57,6 @@ void deliver_with_indices(Cube& cube, const Arguments& arguments,
 }
 
 template <class T>
-std::optional<T> to_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  T value{};
-  const char* const end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, value);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
-  return value;
-}
-
-template <class T>
 T number_option(const Arguments& arguments, std::string_view name) {
   if (const std::optional<T> value = to_number<T>(arguments[name])) return *value;
   throw UsageError{fmt::format("--{} takes {}, not '{}'", name,
@@ -75,8 +64,6 @@ T number_option(const Arguments& arguments, std::string_view name) {
                                arguments[name])};
 }
 
-template std::optional<std::int64_t> to_number(std::string_view);
-template std::optional<double> to_number(std::string_view);
 template std::int64_t number_option(const Arguments&, std::string_view);
 template double number_option(const Arguments&, std::string_view);
 

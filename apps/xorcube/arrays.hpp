@@ -8,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <xorcube/detail/to_number.hpp>
 #include <xorcube/io.hpp>
 
 #include "command.hpp"
@@ -50,11 +51,9 @@ void with_arithmetic_type(io::Type type, Work work) {
   });
 }
 
-/// Nothing unless the whole text is one number. T is std::int64_t or double.
-template <class T>
-std::optional<T> to_number(std::string_view text);
+using detail::to_number;
 
-/// The value of an option; throws a UsageError unless it is such a number.
+/// The value of an option; throws a UsageError unless it is a T, std::int64_t or double.
 template <class T>
 T number_option(const Arguments& arguments, std::string_view name);
 

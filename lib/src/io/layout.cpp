@@ -4,18 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include <xorcube/detail/to_number.hpp>
 
 namespace xorcube::io {
 namespace {
-
-std::optional<std::int64_t> to_index(std::string_view text) {
-  std::int64_t index = 0;
-  const char* const end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, index);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
-  return index;
-}
 
 Layout field_of(const Layout& table, const Field& field, std::string_view name) {
   if (!field.type) {
@@ -35,7 +28,7 @@ Layout field_of(const Layout& table, const Field& field, std::string_view name) 
 const Field& RecordFormat::field(std::string_view name, std::string_view file) const {
   const auto named = std::ranges::find(fields, name, &Field::name);
   if (named != fields.end()) return *named;
-  if (const std::optional<std::int64_t> index = to_index(name)) {
+  if (const std::optional<std::int64_t> index = detail::to_number<std::int64_t>(name)) {
     const std::size_t from_first = *index < 0 ? fields.size() + *index : *index;
     if (from_first < fields.size()) return fields[from_first];
   }
@@ -80,7 +73,7 @@ Layout column_of(const Layout& table, std::string_view column, std::string_view 
   if (axes != 1 && axes != 2) {
     throw Error{fmt::format("{} has {} dimensions, so it has no columns", name, axes)};
   }
-  const std::optional<std::int64_t> index = to_index(column);
+  const std::optional<std::int64_t> index = detail::to_number<std::int64_t>(column);
   if (!index) {
     throw Error{fmt::format("{} has no column named '{}'; give an index", name, column)};
   }

@@ -32,6 +32,8 @@ class Driver {
     });
   }
 
+  void release_scratch() { executor_.workspace().release_scratch(); }
+
   /// Tells the peers on this node not to wait for this rank in call `number`.
   void skip(std::uint64_t number, std::string_view reason);
   /// The same for that call and all later ones.

@@ -57,6 +57,9 @@ class Engine {
   bool test(const PendingCall& call);
   void wait(const PendingCall& call);
 
+  /// For a cube that has no call pending and may lie unused for long.
+  void release_scratch() { driver_.release_scratch(); }
+
   /// For another cube's wait, from any thread: advances the queue unless a thread is using it. True
   /// if that leaves it empty, and so no longer enlisted.
   bool help();

@@ -29,6 +29,7 @@ class Executor {
   /// `awaiting_mpi`, the caller completes `mpi()`.
   State advance(int polls = 1);
 
+  Workspace& workspace() { return workspace_; }
   MpiMessages& mpi() { return mpi_; }
   /// Grows whenever a call that had to wait gets further.
   std::uint64_t moves() const { return moves_; }

@@ -2,10 +2,8 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <exception>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -37,10 +35,10 @@ Settings agree_on_settings(const Communicator& communicator,
     }
     header.text_bytes = static_cast<int>(text.size());
   }
-  check_mpi(MPI_Bcast(&header, sizeof header, MPI_BYTE, 0, communicator.handle()), "MPI_Bcast");
+  check_mpi(PMPI_Bcast(&header, sizeof header, MPI_BYTE, 0, communicator.handle()), "MPI_Bcast");
   text.resize(header.text_bytes);
   if (!text.empty()) {
-    check_mpi(MPI_Bcast(text.data(), header.text_bytes, MPI_BYTE, 0, communicator.handle()),
+    check_mpi(PMPI_Bcast(text.data(), header.text_bytes, MPI_BYTE, 0, communicator.handle()),
               "MPI_Bcast");
   }
   if (header.failed) throw Error{text};
@@ -60,8 +58,8 @@ Fabric connect(Communicator communicator, Settings settings, const Site& here) {
   // Should this fail, two cubes may ask for one name at once, and the second then uses MPI.
   std::ignore = getentropy(&own.token, sizeof own.token);
   std::vector<Introduction> all(communicator.size());
-  check_mpi(MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE,
-                          communicator.handle()),
+  check_mpi(PMPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE,
+                           communicator.handle()),
             "MPI_Allgather");
 
   std::vector<Site> sites;
@@ -93,18 +91,13 @@ Fabric Fabric::join(Communicator communicator, const std::function<Settings()>& 
   return connect(std::move(communicator), std::move(settings), here);
 }
 
-Fabric Fabric::split(int colour, int key) const {
-  Fabric part = connect(communicator.split(colour, key), settings, here);
+Fabric Fabric::for_part(Communicator members) const {
+  Fabric part = connect(std::move(members), settings, here);
   part.crowded = crowded;
   part.reports = reports;
   return part;
 }
 
-Site site_of_this_rank() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  check_mpi(MPI_Get_processor_name(name.data(), &length), "MPI_Get_processor_name");
-  return locate_here(std::hash<std::string_view>{}(name.data()));
-}
+Site site_of_this_rank() { return locate_here(std::hash<std::string>{}(processor_name())); }
 
 }  // namespace xorcube

@@ -17,8 +17,10 @@ struct Fabric {
   static Fabric join(Communicator communicator, const std::function<Settings()>& read_settings,
                      const Site& here);
 
+  /// Collective over `members`, which are some of these ranks.
+  Fabric for_part(Communicator members) const;
   /// Collective: the fabric of the ranks with the same colour.
-  Fabric split(int colour, int key) const;
+  Fabric split(int colour, int key) const { return for_part(communicator.split(colour, key)); }
 
   int rank() const { return communicator.rank(); }
   Transport within_nodes() const { return memory ? Transport::shm : Transport::mpi; }

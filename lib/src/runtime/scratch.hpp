@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
-#include <memory>
+
+#include <xorcube/detail/memory.hpp>
 
 namespace xorcube {
 
@@ -15,14 +15,15 @@ class Scratch {
     return memory_.get();
   }
 
- private:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
+  void release() {
+    memory_.reset();
+    capacity_ = 0;
+  }
 
+ private:
   void grow(std::size_t bytes);
 
-  std::unique_ptr<std::byte, Free> memory_;
+  detail::Allocation<std::byte> memory_;
   std::size_t capacity_ = 0;
 };
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
 
+#include <xorcube/detail/to_number.hpp>
 #include <xorcube/error.hpp>
 
 namespace xorcube {
@@ -32,13 +32,8 @@ bool is_second(const char* variable, std::string_view first, std::string_view se
 
 double seconds_in(const char* variable) {
   const std::string_view value = value_of(variable);
-  double seconds = 0;
-  if (value.empty()) return seconds;
-  const char* const end = value.data() + value.size();
-  const auto parsed = std::from_chars(value.data(), end, seconds);
-  if (parsed.ec != std::errc{} || parsed.ptr != end || !std::isfinite(seconds) || seconds < 0) {
-    refuse(variable, "a number of seconds");
-  }
+  const double seconds = value.empty() ? 0 : detail::to_number<double>(value).value_or(-1);
+  if (!std::isfinite(seconds) || seconds < 0) refuse(variable, "a number of seconds");
   return seconds;
 }
 

@@ -26,6 +26,8 @@ class Workspace {
   /// Moves the input and the output on to the next tile.
   void skip(std::size_t bytes);
 
+  void release_scratch() { scratch_.release(); }
+
   std::size_t element_size() const { return element_size_; }
 
   std::byte* address(Place place, std::size_t skipped) const {

@@ -25,6 +25,13 @@ bool mpi_is_running() {
   return initialised != 0 && finalised == 0;
 }
 
+std::string processor_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME + 1> name{};
+  int length = 0;
+  check_mpi(MPI_Get_processor_name(name.data(), &length), "MPI_Get_processor_name");
+  return name.data();
+}
+
 Communicator::Communicator(MPI_Comm handle) : handle_{handle} {
   MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(handle_, &rank_);
@@ -61,7 +68,7 @@ void Communicator::abort(const std::string& reason) const {
 }
 
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_NULL && !tainted_ && mpi_is_running()) MPI_Comm_free(&handle_);
+  if (handle_ != MPI_COMM_NULL && !tainted_ && mpi_is_running()) PMPI_Comm_free(&handle_);
 }
 
 }  // namespace xorcube

@@ -15,8 +15,10 @@ inline void check_mpi(int code, const char* call) {
 }
 
 bool mpi_is_running();
+std::string processor_name();
 
-/// A communicator that xorcube owns, and whose errors return.
+/// A communicator that xorcube owns, and whose errors return. What the preload intercepts is called
+/// on it by its PMPI name.
 class Communicator {
  public:
   static Communicator duplicate(MPI_Comm original);

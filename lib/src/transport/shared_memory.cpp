@@ -15,7 +15,7 @@ std::atomic<std::size_t> owned_by_process{0};
 
 bool on_all_ranks(const Communicator& communicator, bool condition) {
   int all = condition ? 1 : 0;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, communicator.handle()),
+  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, communicator.handle()),
             "MPI_Allreduce");
   return all != 0;
 }

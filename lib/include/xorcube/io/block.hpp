@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
-#include <memory>
 
 #include <xorcube/cube.hpp>
+#include <xorcube/detail/memory.hpp>
 
 namespace xorcube::detail {
 
@@ -38,11 +37,7 @@ class Block {
   const T& operator[](std::size_t index) const { return data()[index]; }
 
  private:
-  struct Free {
-    void operator()(T* memory) const { std::free(memory); }
-  };
-
-  std::unique_ptr<T, Free> data_;
+  detail::Allocation<T> data_;
   std::size_t size_;
 };
 
