@@ -52,6 +52,7 @@ auto* to_fftw(const std::complex<T>* numbers) {
 
 }  // namespace
 
+bool has_fftw() { return true; }
 void require_fftw() {}
 
 template <class T>
@@ -81,6 +82,8 @@ void LocalFft<T>::Destroy::operator()(void* plan) const {
 }
 
 #else
+
+bool has_fftw() { return false; }
 
 void require_fftw() {
   throw Error{

@@ -11,6 +11,7 @@
 
 namespace xorcube::signal {
 
+bool has_fftw();
 /// Throws an Error that says what to install if the library was built without FFTW.
 void require_fftw();
 
