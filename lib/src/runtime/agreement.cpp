@@ -19,14 +19,13 @@ std::optional<std::string> difference(const Arguments& a, const Arguments& b) {
   const auto report_only = [&](std::string_view what) {
     return fmt::format("ranks {} and {} differ in {}", a.rank, b.rank, what);
   };
-  if (a.operation != b.operation) {
-    return report("the operation", name_of(a.operation), name_of(b.operation));
-  }
+  if (a.name != b.name) return report("the operation", a.name.data(), b.name.data());
   if (a.element_size != b.element_size) {
     return report("the element size", a.element_size, b.element_size);
   }
   if (a.count != b.count) return report("the count", a.count, b.count);
   if (a.counts_hash != b.counts_hash) return report_only("the counts");
+  if (a.recipe_hash != b.recipe_hash) return report_only("the arguments");
   if (a.argument != b.argument) {
     return report(a.operation == Operation::shift      ? "the distance"
                   : a.operation == Operation::exchange ? "the dimension"
@@ -64,7 +63,8 @@ std::uint64_t balance_of(const detail::Uneven& uneven, int rank) {
 
 }  // namespace
 
-Agreement Agreement::of(const detail::Call& call, int rank, int size, std::string_view fault) {
+Agreement Agreement::of(const detail::Call& call, const Recipe* recipe, int rank, int size,
+                        std::string_view fault) {
   const bool wraps = call.operation == Operation::shift;
   Agreement agreement{
       .first = {.rank = rank,
@@ -76,6 +76,8 @@ Agreement Agreement::of(const detail::Call& call, int rank, int size, std::strin
                 .count = common_count(call),
                 .algorithm_hash = std::hash<std::string_view>{}(call.algorithm),
                 .argument = wraps ? (call.argument % size + size) % size : call.argument}};
+  name_of(call, recipe).copy(agreement.first.name.data(), agreement.first.name.size() - 1);
+  if (recipe != nullptr) agreement.first.recipe_hash = recipe->identify(call);
   if (call.operation == Operation::alltoallv) {
     agreement.balance = balance_of(*call.uneven, rank);
   } else if (call.uneven != nullptr) {
@@ -104,7 +106,7 @@ Agreement Agreement::Merge::operator()(const Agreement& left, const Agreement& r
 
 std::optional<std::string> Agreement::objection() const {
   if (fault[0] != '\0') return fault.data();
-  const std::string_view call = name_of(first.operation);
+  const std::string_view call = first.name.data();
   if (const auto text = difference(first, dissenter)) return fmt::format("{}: {}", call, *text);
   if (balance == 0) return std::nullopt;
   return fmt::format("{}: some rank sends a count that its receiver does not expect", call);

@@ -8,12 +8,13 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/plan.hpp"
+#include "runtime/recipe.hpp"
 
 namespace xorcube {
 
 struct Arguments {
   int rank = 0;
+  std::array<char, 16> name{};
   Operation operation = Operation::barrier;
   detail::Builtin builtin = detail::Builtin::other;
   detail::Number number = detail::Number::other;
@@ -23,12 +24,14 @@ struct Arguments {
   std::uint64_t counts_hash = 0;
   std::uint64_t algorithm_hash = 0;
   std::int64_t argument = 0;
+  std::uint64_t recipe_hash = 0;
 };
 
 /// What is known about the arguments of some consecutive ranks.
 struct Agreement {
   /// For one rank, whose own check of the call gave `fault`, if that is not empty.
-  static Agreement of(const detail::Call& call, int rank, int size, std::string_view fault);
+  static Agreement of(const detail::Call& call, const Recipe* recipe, int rank, int size,
+                      std::string_view fault);
 
   /// The associative operator.
   struct Merge {

@@ -16,11 +16,12 @@ Work work_of(const Step& step, std::size_t size) {
   const bool is_long = kernels::worth_streaming(bytes) ||
                        (step.left.buffer == Buffer::init && bytes > Plan::init_run_bytes);
   return {.combines = step.action == Action::combine || step.action == Action::receive_combine,
-          .is_plain = !is_long && step.strides.times == 1 && bytes != 0,
+          .is_plain = !is_long && step.strides.times == 1 && bytes != 0 && !step.meeting,
           .out = place(step.out),
           .left = step.action == Action::receive ? Place{Buffer::incoming} : place(step.left),
           .right = place(step.right),
-          .strides = {step.strides.times, step.strides.out * stride, step.strides.left * stride}};
+          .strides = {step.strides.times, step.strides.out * stride, step.strides.left * stride},
+          .meeting = step.meeting};
 }
 
 void assemble_round(Plan& plan, const Round& round, const Fabric& fabric) {

@@ -105,12 +105,10 @@ void Driver::fail() {
   try {
     throw;
   } catch (const Error& error) {
-    give_up(number_,
-            fmt::format("{} on rank {}: {}", name_of(operation_), fabric_.rank(), error.what()));
+    give_up(number_, fmt::format("{} on rank {}: {}", name_, fabric_.rank(), error.what()));
     throw Error{*failure_};
   } catch (...) {
-    give_up(number_, fmt::format("the operator of {} threw on rank {}", name_of(operation_),
-                                 fabric_.rank()));
+    give_up(number_, fmt::format("the operator of {} threw on rank {}", name_, fabric_.rank()));
     throw;
   }
 }

@@ -53,7 +53,7 @@ class Driver {
   }
 
   void begin(const Plan& plan, const detail::Call& call, std::uint64_t number) {
-    operation_ = plan.operation;
+    name_ = plan.name;
     number_ = number;
     stalled_for_ = 0;
     executor_.start(plan, call, number);
@@ -66,7 +66,7 @@ class Driver {
   void count_stall();
 
   std::optional<std::string> failure_;
-  Operation operation_ = Operation::barrier;
+  std::string_view name_;  // of the running call
   int polls_;
   std::uint64_t number_ = 0;
   Executor executor_;

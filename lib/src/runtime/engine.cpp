@@ -34,20 +34,20 @@ Engine::~Engine() {
   driver_.leave(latest_number_);
 }
 
-void Engine::plan_and_run(const detail::Call& call, std::uint64_t number) {
-  driver_.run(*plan_or_withdraw(call, number), call, number);
+void Engine::plan_and_run(const detail::Call& call, const Recipe* recipe, std::uint64_t number) {
+  driver_.run(*plan_or_withdraw(call, recipe, number), call, number);
 }
 
-void Engine::run_in_queue(const detail::Call& call) {
-  const std::unique_ptr<PendingCall> pending = prepare(call);
+void Engine::run_in_queue(const detail::Call& call, const Recipe* recipe) {
+  const std::unique_ptr<PendingCall> pending = prepare(call, recipe);
   enqueue(*pending);
   wait(*pending);
   if (pending->failure) std::rethrow_exception(pending->failure);
 }
 
-std::unique_ptr<PendingCall> Engine::start(const detail::Call& call,
-                                           std::shared_ptr<const void> op) {
-  std::unique_ptr<PendingCall> pending = prepare(call);
+std::unique_ptr<PendingCall> Engine::start(const detail::Call& call, std::shared_ptr<const void> op,
+                                           const Recipe* recipe) {
+  std::unique_ptr<PendingCall> pending = prepare(call, recipe);
   if (op) pending->call.combiner.op = op.get();
   pending->op = std::move(op);
   if (call.init != nullptr) {
@@ -60,18 +60,18 @@ std::unique_ptr<PendingCall> Engine::start(const detail::Call& call,
   return pending;
 }
 
-std::string Engine::refusal(const detail::Call& call, const std::exception& cause) const {
-  return fmt::format("{} on rank {}: {}", name_of(call.operation), fabric_.rank(), cause.what());
+std::string Engine::refusal(std::string_view call, const std::exception& cause) const {
+  return fmt::format("{} on rank {}: {}", call, fabric_.rank(), cause.what());
 }
 
 /// If all ranks refuse a call, the cube is as good as before. If only some do, those that go ahead
 /// fail, on the notice left here or on the next message.
-std::shared_ptr<const Plan> Engine::plan_or_withdraw(const detail::Call& call,
+std::shared_ptr<const Plan> Engine::plan_or_withdraw(const detail::Call& call, const Recipe* recipe,
                                                      std::uint64_t number) {
   try {
-    return plans_.plan_for(call);
+    return plans_.plan_for(call, recipe);
   } catch (const Error& error) {
-    const std::string reason = refusal(call, error);
+    const std::string reason = refusal(name_of(call, recipe), error);
     const std::scoped_lock lock{mutex_};
     if (call.operation == Operation::transfer) {
       // Transfers have no numbers of their own, so the peers could not tell that one was skipped.
@@ -84,22 +84,22 @@ std::shared_ptr<const Plan> Engine::plan_or_withdraw(const detail::Call& call,
   }
 }
 
-std::unique_ptr<PendingCall> Engine::prepare(const detail::Call& call) {
+std::unique_ptr<PendingCall> Engine::prepare(const detail::Call& call, const Recipe* recipe) {
   auto pending = std::make_unique<PendingCall>();
   const std::uint64_t number = number_for(call);
   if (fabric_.settings.check && call.operation != Operation::transfer) {
     std::string fault;
     try {
-      pending->plan = plans_.plan_for(call);
+      pending->plan = plans_.plan_for(call, recipe);
     } catch (const Error& error) {
-      fault = refusal(call, error);
+      fault = refusal(name_of(call, recipe), error);
     }
     pending->check = std::make_unique<PendingCall::Check>();
     pending->check->agreement =
-        Agreement::of(call, fabric_.rank(), fabric_.placement.size(), fault);
+        Agreement::of(call, recipe, fabric_.rank(), fabric_.placement.size(), fault);
     pending->check->plan = plans_.plan_for(merging(pending->check->agreement));
   } else {
-    pending->plan = plan_or_withdraw(call, number);
+    pending->plan = plan_or_withdraw(call, recipe, number);
   }
   pending->call = call;
   pending->number = number;
@@ -169,7 +169,10 @@ bool Engine::advance_first(bool block) {
       call.started = false;
       return true;
     }
-    if (fabric_.reports) add_to_report(*call.plan, MPI_Wtime() - call.started_at);
+    if (fabric_.reports) {
+      add_to_report(call.plan->name, call.plan->algorithm_name, call.plan->payload_bytes,
+                    MPI_Wtime() - call.started_at);
+    }
   } catch (...) {
     call.failure = std::current_exception();
   }

@@ -35,7 +35,7 @@ struct PendingCall {
 
 /// What a Cube is behind its templates, reached by `engine_of(cube)`. It runs calls one at a time,
 /// in the order of their issue.
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
  public:
   explicit Engine(Fabric fabric);
   Engine(const Engine&) = delete;
@@ -45,15 +45,16 @@ class Engine {
   const Fabric& fabric() const { return fabric_; }
   const Model& model() const { return model_; }
 
-  void run(const detail::Call& call) {
-    if (instrumented_ || is_enlisted()) return run_in_queue(call);
+  void run(const detail::Call& call, const Recipe* recipe = nullptr) {
+    if (instrumented_ || is_enlisted()) return run_in_queue(call, recipe);
     const std::uint64_t number = number_for(call);
-    const Plan* const plan = plans_.find(call);
-    plan != nullptr ? driver_.run(*plan, call, number) : plan_and_run(call, number);
+    const Plan* const plan = plans_.find(call, recipe);
+    plan != nullptr ? driver_.run(*plan, call, number) : plan_and_run(call, recipe, number);
   }
 
   /// `op` replaces the call's operator, unless it is null. The result must be waited for.
-  std::unique_ptr<PendingCall> start(const detail::Call& call, std::shared_ptr<const void> op);
+  std::unique_ptr<PendingCall> start(const detail::Call& call, std::shared_ptr<const void> op,
+                                     const Recipe* recipe = nullptr);
   bool test(const PendingCall& call);
   void wait(const PendingCall& call);
 
@@ -69,11 +70,12 @@ class Engine {
   std::uint64_t number_for(const detail::Call& call) {
     return call.operation == Operation::transfer ? latest_number_ + 1 : latest_number_ += 2;
   }
-  void plan_and_run(const detail::Call& call, std::uint64_t number);
-  void run_in_queue(const detail::Call& call);
-  std::shared_ptr<const Plan> plan_or_withdraw(const detail::Call& call, std::uint64_t number);
-  std::string refusal(const detail::Call& call, const std::exception& cause) const;
-  std::unique_ptr<PendingCall> prepare(const detail::Call& call);
+  void plan_and_run(const detail::Call& call, const Recipe* recipe, std::uint64_t number);
+  void run_in_queue(const detail::Call& call, const Recipe* recipe);
+  std::shared_ptr<const Plan> plan_or_withdraw(const detail::Call& call, const Recipe* recipe,
+                                               std::uint64_t number);
+  std::string refusal(std::string_view call, const std::exception& cause) const;
+  std::unique_ptr<PendingCall> prepare(const detail::Call& call, const Recipe* recipe);
   void enqueue(PendingCall& call);
   bool advance_first(bool block);
   void advance_without_waiting();

@@ -18,12 +18,13 @@ struct Place {
 /// Writes `out`: a copy of `left`, or left ∘ right. Receiving is work on Buffer::incoming.
 struct Work {
   bool combines = false;
-  /// Needs none of the provisions for strides, long outputs or a long run of initial values.
+  /// Needs none of the provisions for strides, meetings, long outputs or many initial values.
   bool is_plain = true;
   Place out;
   Place left;
   Place right;
   Strides strides;
+  std::optional<Meeting> meeting;
 };
 
 struct Instruction {
@@ -60,12 +61,14 @@ struct Plan {
   /// The same on all ranks that agree about the call.
   Stamp signature = 0;
   Operation operation = Operation::barrier;
+  std::string_view name;         ///< of the call, for messages
   std::size_t widest_round = 0;  ///< in messages
   std::size_t scratch_bytes = 0;
   /// Of an input that must be copied before the output overwrites it.
   std::size_t staged_bytes = 0;
   std::size_t payload_bytes = 0;
   const Algorithm* algorithm = nullptr;
+  std::string_view algorithm_name;
 };
 
 /// Folds `value` into a hash.

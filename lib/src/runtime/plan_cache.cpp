@@ -28,11 +28,12 @@ std::uint64_t PlanCache::note_lists(const detail::Call& call, std::uint64_t hash
   return hash;
 }
 
-std::shared_ptr<const Plan> PlanCache::plan_for(const detail::Call& call) {
-  const Key key{call};
+std::shared_ptr<const Plan> PlanCache::plan_for(const detail::Call& call, const Recipe* recipe) {
+  const Key key{call, recipe};
   const std::uint64_t hash = note_lists(call, key.hash());
   if (const auto& known = entries_[index_of(key, hash, lists_)]) return {known, &known->plan};
-  const auto entry = std::make_shared<const Entry>(Entry{key, lists_, planner_.plan(call)});
+  const auto entry = std::make_shared<const Entry>(
+      Entry{key, lists_, recipe != nullptr ? planner_.plan(call, *recipe) : planner_.plan(call)});
 
   // A full cache starts afresh: plans are quick to rebuild, and hits then need no bookkeeping.
   constexpr std::size_t most_bytes = std::size_t{8} << 20;

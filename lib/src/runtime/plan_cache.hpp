@@ -18,22 +18,22 @@ class PlanCache {
   explicit PlanCache(Planner planner) : planner_{std::move(planner)} {}
 
   /// The quick way to the plan of a call that has no lists and has been seen before, or else null.
-  const Plan* find(const detail::Call& call) const {
+  const Plan* find(const detail::Call& call, const Recipe* recipe) const {
     if (call.uneven != nullptr || !call.algorithm.empty()) return nullptr;
-    const Key key{call};
+    const Key key{call, recipe};
     const Entry* const entry = entries_[index_of(key, key.hash(), {})].get();
     return entry != nullptr ? &entry->plan : nullptr;
   }
 
   /// Throws if the call's arguments make no sense.
-  std::shared_ptr<const Plan> plan_for(const detail::Call& call);
+  std::shared_ptr<const Plan> plan_for(const detail::Call& call, const Recipe* recipe = nullptr);
 
  private:
   /// What a plan depends on, apart from lists of any length.
   struct Key {
     static constexpr auto apart = std::numeric_limits<std::ptrdiff_t>::min();
 
-    explicit Key(const detail::Call& call)
+    Key(const detail::Call& call, const Recipe* recipe)
         : kind{call.element_size << 20 | static_cast<std::size_t>(call.operation) << 12 |
                static_cast<std::size_t>(call.init != nullptr) << 11 |
                static_cast<std::size_t>(call.combiner.freedom) << 8 |
@@ -42,11 +42,12 @@ class PlanCache {
           input_count{call.input_count},
           output_count{call.output_count},
           argument{call.argument},
-          overlap{overlap_distance(call).value_or(apart)} {}
+          overlap{overlap_distance(call).value_or(apart)},
+          serial{recipe != nullptr ? recipe->serial : 0} {}
 
     std::uint64_t hash() const {
       return mix(input_count + 3 * output_count,
-                 kind + (static_cast<std::uint64_t>(argument) << 44));
+                 kind + serial + std::rotl(static_cast<std::uint64_t>(argument), 44));
     }
     bool operator==(const Key&) const = default;
 
@@ -55,6 +56,7 @@ class PlanCache {
     std::size_t output_count;
     std::int64_t argument;
     std::ptrdiff_t overlap;
+    std::uint64_t serial;  ///< of the recipe, if there is one
   };
 
   struct Entry {

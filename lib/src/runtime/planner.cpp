@@ -57,19 +57,18 @@ Plan Planner::plan(const detail::Call& call) {
             .kernel = kernel_for(call.combiner),
             .signature = signature_of(call, checked, choice),
             .operation = call.operation,
+            .name = name_of(call.operation),
             .staged_bytes = checked.overlap() == Overlap::other ? call.input_count * size : 0,
             .payload_bytes = std::max(call.input_count, call.output_count) * size,
-            .algorithm = choice.algorithm};
+            .algorithm = choice.algorithm,
+            .algorithm_name = choice.algorithm->name};
 
   const auto add_pass = [&](std::size_t count, std::size_t times) {
     Shape shape = checked.shape();
     shape.count = count;
     Viewpoint view = viewpoint_of(shape, fabric_.rank(), checked.overlap() == Overlap::in_place,
                                   call.input_count, call.output_count);
-    view.streams = [this, size](int peer) {
-      return fabric_.shared_peer(peer) != nullptr &&
-             size <= fabric_.endpoint()->longest_whole_element();
-    };
+    view.streams = streams(size);
     assemble(plan, build_schedule(*choice.algorithm, shape, choice.tuning, std::move(view)), count,
              times, fabric_);
   };
@@ -80,6 +79,32 @@ Plan Planner::plan(const detail::Call& call) {
   if (tile != 0 && count % tile != 0) add_pass(count % tile, 1);
   plan.instructions.push_back({.kind = Instruction::Kind::finish});
   return plan;
+}
+
+Plan Planner::plan(const detail::Call& call, const Recipe& recipe) const {
+  const std::size_t size = call.element_size;
+  const std::optional<std::ptrdiff_t> overlap = overlap_distance(call);
+  const bool in_place = overlap == 0 && recipe.works_in_place;
+  Plan plan{.element_size = size,
+            .signature = static_cast<Stamp>(recipe.identify(call) >> 32),
+            .name = recipe.name,
+            .staged_bytes = overlap && !in_place ? call.input_count * size : 0,
+            .payload_bytes = std::max(call.input_count, call.output_count) * size,
+            .algorithm_name = recipe.algorithm};
+  Viewpoint view{fabric_.rank(),
+                 {in_place ? Buffer::output : Buffer::input, 0, call.input_count},
+                 {Buffer::output, 0, call.output_count},
+                 streams(size)};
+  assemble(plan, recipe.write(call, fabric_.placement.size(), std::move(view)), 0, 1, fabric_);
+  plan.instructions.push_back({.kind = Instruction::Kind::finish});
+  return plan;
+}
+
+std::function<bool(int peer)> Planner::streams(std::size_t element_size) const {
+  return [this, element_size](int peer) {
+    return fabric_.shared_peer(peer) != nullptr &&
+           element_size <= fabric_.endpoint()->longest_whole_element();
+  };
 }
 
 }  // namespace xorcube

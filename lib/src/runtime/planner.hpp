@@ -8,6 +8,7 @@
 #include "runtime/checked_shape.hpp"
 #include "runtime/fabric.hpp"
 #include "runtime/plan.hpp"
+#include "runtime/recipe.hpp"
 
 namespace xorcube {
 
@@ -18,8 +19,10 @@ class Planner {
 
   /// Throws if the arguments make no sense.
   Plan plan(const detail::Call& call);
+  Plan plan(const detail::Call& call, const Recipe& recipe) const;
 
  private:
+  std::function<bool(int peer)> streams(std::size_t element_size) const;
   const Choice& choice_for(const detail::Call& call, const CheckedShape& checked);
 
   const Fabric& fabric_;

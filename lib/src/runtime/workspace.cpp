@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include <xorcube/detail/normal_call.hpp>
+
 #include "kernels/stream.hpp"
+#include "kernels/strided_copy.hpp"
 
 namespace xorcube {
 
@@ -37,14 +40,16 @@ void Workspace::repeat_init(const void* init) {
 void Workspace::apply_with_care(const Instruction& instruction, std::byte* out,
                                 const std::byte* left, const std::byte* right,
                                 std::size_t bytes) const {
+  if (instruction.work.meeting) {
+    const detail::StepAtMeeting step{op_, *instruction.work.meeting};
+    return combine_(&step, out, left, right, elements_in(bytes));
+  }
   const Strides& strides = instruction.work.strides;
   // An output that replaces an operand, or what was just sent, is in the cache already.
   const bool past_cache = kernels::worth_streaming(instruction.bytes) && out != left &&
                           out != right && !instruction.trails_send;
   if (strides.times > 1) {
-    for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(strides.times); ++i) {
-      kernels::copy(out + i * strides.out, left + i * strides.left, bytes);
-    }
+    kernels::copy_strided(out, strides.out, left, strides.left, bytes, strides.times);
   } else if (past_cache && left != nullptr && right == nullptr) {
     kernels::copy_past_cache(out, left, bytes);
   } else if (past_cache && kernels::cache_line % element_size_ == 0) {

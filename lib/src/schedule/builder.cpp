@@ -71,10 +71,14 @@ Slice Builder::copy(Slice out, Slice from, Strides strides) {
   return out;
 }
 
-Slice Builder::combine(Slice out, Slice left, Slice right) {
+Slice Builder::combine(Slice out, Slice left, Slice right, std::optional<Meeting> meeting) {
   if (out.count != 0) {
-    round_.locals.push_back(
-        {.action = Action::combine, .out = out, .left = left, .right = right, .lag = lag_});
+    round_.locals.push_back({.action = Action::combine,
+                             .out = out,
+                             .left = left,
+                             .right = right,
+                             .lag = lag_,
+                             .meeting = meeting});
   }
   return out;
 }

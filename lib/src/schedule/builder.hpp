@@ -47,7 +47,7 @@ class Builder {
 
   // Local steps run after all of their round's messages. They return `out`.
   Slice copy(Slice out, Slice from, Strides strides = {});
-  Slice combine(Slice out, Slice left, Slice right);
+  Slice combine(Slice out, Slice left, Slice right, std::optional<Meeting> meeting = std::nullopt);
 
   /// Combines `operands` by the one expression tree: n operands split at the largest power of two
   /// below n. Subtotals overwrite operands in scratch, which all but one must be. Without `out`,

@@ -8,6 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include <xorcube/meeting.hpp>
+
 namespace xorcube {
 
 enum class Buffer : std::uint8_t {
@@ -69,6 +71,8 @@ struct Step {
   Slice right;
   std::size_t lag = 0;
   Strides strides;
+  /// Makes a combine the step of a normal algorithm, whose result depends on where it is taken.
+  std::optional<Meeting> meeting;
 
   std::size_t count() const { return action == Action::send ? left.count : out.count; }
 };

@@ -56,8 +56,8 @@ class Memory {
               "has two receives that race");
       const Symbol own = combines ? operand(operands, i) : Symbol{};
       out[i].symbol = !combines ? message[i]
-                      : is_left ? join(message[i], own)
-                                : join(own, message[i]);
+                      : is_left ? join(step, message[i], own)
+                                : join(step, own, message[i]);
       out[i].received_in = beat;
       if (!operands.empty()) operands[i].operand_in = beat;
     }
@@ -74,7 +74,8 @@ class Memory {
       const std::span<Cell> left = cells(from);
       const std::span<Cell> right = combines ? cells(step.right) : std::span<Cell>{};
       for (std::size_t i = 0; i < out.size(); ++i) {
-        out[i].symbol = combines ? join(operand(left, i), operand(right, i)) : operand(left, i);
+        out[i].symbol =
+            combines ? join(step, operand(left, i), operand(right, i)) : operand(left, i);
       }
     }
   }
@@ -122,10 +123,13 @@ class Memory {
     return source.empty() ? Symbol{expressions_.init()} : read(source[i]);
   }
 
-  Symbol join(Symbol left, Symbol right) {
+  Symbol join(const Step& step, Symbol left, Symbol right) {
     require(left.index == right.index || left.expression == expressions_.init(),
             "combines elements from different positions");
-    return {expressions_.join(left.expression, right.expression), right.index};
+    const Expressions::Id joined = expressions_.join(left.expression, right.expression);
+    if (!step.meeting) return {joined, right.index};
+    const Expressions::Id where = expressions_.join(step.meeting->corner, step.meeting->dimension);
+    return {expressions_.join(joined, where), right.index};
   }
 
   const Viewpoint& view_;
@@ -133,11 +137,13 @@ class Memory {
   std::array<std::vector<Cell>, static_cast<int>(Buffer::scratch) + 1> buffers_;
 };
 
-void check_round(const Memory& memory, int rank, const Round& round, Claims claims) {
+void check_round(const Memory& memory, int rank, const Round& round, const Claims& claims) {
   memory.require(!claims.one_port || (round.sends.size() <= 1 && round.receives.size() <= 1),
                  "has several messages in one direction in a round");
   for (const Step& send : round.sends) {
     memory.require(!claims.cube_edges || is_cube_edge(rank, send.peer), "leaves the cube's edges");
+    memory.require(!claims.is_edge || claims.is_edge(rank, send.peer),
+                   "leaves the network's edges");
   }
   for (const Step& receive : round.receives) {
     memory.require(!receive.trails_send || (round.sends.size() == 1 &&
@@ -150,7 +156,7 @@ void check_round(const Memory& memory, int rank, const Round& round, Claims clai
 
 std::vector<std::vector<Symbol>> run_symbolically(std::span<const Schedule> schedules,
                                                   std::span<const Viewpoint> viewpoints,
-                                                  Claims claims, Expressions& expressions) {
+                                                  const Claims& claims, Expressions& expressions) {
   std::vector<Memory> memories;
   memories.reserve(schedules.size());
   for (std::size_t rank = 0; rank < schedules.size(); ++rank) {
