@@ -32,6 +32,7 @@ class Driver {
     });
   }
 
+  bool has_failed() const { return failure_.has_value(); }
   void release_scratch() { executor_.workspace().release_scratch(); }
 
   /// Tells the peers on this node not to wait for this rank in call `number`.

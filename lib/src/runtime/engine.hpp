@@ -58,7 +58,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   bool test(const PendingCall& call);
   void wait(const PendingCall& call);
 
-  /// For a cube that has no call pending and may lie unused for long.
+  // These two are for a cube that has no call pending, and is about to be laid aside.
+  bool has_failed() const { return driver_.has_failed(); }
   void release_scratch() { driver_.release_scratch(); }
 
   /// For another cube's wait, from any thread: advances the queue unless a thread is using it. True
