@@ -1,7 +1,7 @@
 # The installed tree refers to itself only by relative paths, so it can be moved.
 include(CMakePackageConfigHelpers)
 
-set(libraries xorcube xorcube_signal xorcube_io)
+set(libraries xorcube xorcube_signal xorcube_io xorcube_mpi)
 set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${libraries} EXPORT xorcube-targets)
 install(DIRECTORY lib/include/ TYPE INCLUDE)

@@ -51,6 +51,27 @@ function(xorcube_parallel_test name)
   endforeach()
 endfunction()
 
+# The first python3 on the path is often not the one that the system's packages are for.
+function(xorcube_has_numpy result python)
+  execute_process(COMMAND ${python} -c "import numpy, pytest, scipy" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Runs a pytest module as the test NAME, with any further arguments in its environment.
+function(xorcube_python_test name module)
+  find_program(XORCUBE_PYTHON_WITH_NUMPY python3 VALIDATOR xorcube_has_numpy REQUIRED)
+  cmake_path(ABSOLUTE_PATH module)
+  add_test(NAME ${name}
+    COMMAND ${XORCUBE_PYTHON_WITH_NUMPY} -m pytest -q --tb=short -p no:cacheprovider ${module})
+  set(environment ${mpi_environment} PYTHONDONTWRITEBYTECODE=1 MPIEXEC=${MPIEXEC_EXECUTABLE} ${ARGN})
+  if(XORCUBE_BUILD_APPS)
+    list(APPEND environment XORCUBE=$<TARGET_FILE:xorcube-command>)
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 PROCESSORS 8 ENVIRONMENT "${environment}")
+endfunction()
+
 # Shows among CTest's results that a test could not be built here.
 function(xorcube_skipped_test name reason)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
