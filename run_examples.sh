@@ -59,22 +59,30 @@ if [[ -z $(missing_packages_of test) ]]; then
 else
   configure -DBUILD_TESTING=OFF
 fi
-build xorcube-command examples
+build xorcube-command xorcube_mpi examples
 
 profile=$build_dir/profile.json
 echo
 launch "$(calibration_ranks)" "$build_dir/bin/xorcube" calibrate -o "$profile"
 
 status=0
-print_row() { printf '%-14s%5s  %-16s%s\n' "$@"; }
+print_row() { printf '%-20s%5s  %-16s%s\n' "$@"; }
+
+# Usage: run_sample LABEL NAME [VARIABLE=VALUE...]
+run_sample() {
+  local verdict=ok result
+  result=$(launch "$ranks" env XORCUBE_PROFILE="$profile" "${@:3}" "$build_dir/examples/$2") ||
+    { verdict=FAILED status=1; }
+  print_row "$1" "$ranks" "$verdict" "$result"
+}
 
 echo
 print_row sample ranks 'against serial' result
 for source in "$source_dir"/apps/examples/*.cpp; do
   sample=$(basename "$source" .cpp)
-  verdict=ok
-  result=$(launch "$ranks" env XORCUBE_PROFILE="$profile" "$build_dir/examples/$sample") ||
-    { verdict=FAILED status=1; }
-  print_row "$sample" "$ranks" "$verdict" "$result"
+  run_sample "$sample" "$sample"
+  if [[ $sample == conjugate_gradient ]]; then
+    run_sample '  with the preload' "$sample" LD_PRELOAD="$build_dir/lib/libxorcube_mpi.so"
+  fi
 done
 exit "$status"

@@ -2,7 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(xorcube-bench ${sources})
 target_link_libraries(xorcube-bench PRIVATE
   xorcube::signal Boost::program_options fmt::fmt hwy::hwy hwy::hwy_contrib
-  nlohmann_json::nlohmann_json)
+  nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_dependencies(xorcube-bench xorcube_mpi)
 
 # The other peers are optional. Debian builds ScaLAPACK once for each MPI library.
 string(REGEX MATCH "openmpi|mpich" mpi_flavour "${MPI_CXX_LIBRARIES}")

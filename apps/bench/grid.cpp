@@ -50,7 +50,7 @@ Method Match::method() {
 
 /// Calls `use` with xorcube's and MPI's form of the operation, each taking the root.
 template <class Use>
-Contender Match::with_calls(Options options, Use use) {
+Contender Match::with_calls(Options options, const MpiCalls& mpi, Use use) {
   Cube* const cube = &cube_;
   const std::span<const double> in = in_;
   const std::span<double> out = out_;
@@ -64,24 +64,24 @@ Contender Match::with_calls(Options options, Use use) {
 
   if (operation_ == "allreduce") {
     return use([=](int) { cube->allreduce(in, out, sum, options); },
-               [=](int) { MPI_Allreduce(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
+               [=](int) { mpi.allreduce(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
   }
   if (operation_ == "reduce") {
     return use([=](int root) { cube->reduce(in, out, sum, Root{root}, options); },
-               [=](int root) { MPI_Reduce(from, to, n, MPI_DOUBLE, MPI_SUM, root, world); });
+               [=](int root) { mpi.reduce(from, to, n, MPI_DOUBLE, MPI_SUM, root, world); });
   }
   if (operation_ == "broadcast") {
     return use([=](int root) { cube->broadcast(out, Root{root}, options); },
-               [=](int root) { MPI_Bcast(to, n, MPI_DOUBLE, root, world); });
+               [=](int root) { mpi.broadcast(to, n, MPI_DOUBLE, root, world); });
   }
   if (operation_ == "scan") {
     return use([=](int) { cube->scan(in, out, sum, options); },
-               [=](int) { MPI_Scan(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
+               [=](int) { mpi.scan(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
   }
   if (operation_ == "exscan") {
     // MPI has less to do here: it takes no initial value, and leaves rank 0's output alone.
     return use([=](int) { cube->exscan(in, out, 0.0, sum, options); },
-               [=](int) { MPI_Exscan(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
+               [=](int) { mpi.exscan(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
   }
   if (operation_ == "shift") {
     return use([=](int) { cube->shift(in, out, 1, options); },
@@ -92,24 +92,24 @@ Contender Match::with_calls(Options options, Use use) {
   }
   if (operation_ == "allgather") {
     return use([=](int) { cube->allgather(in, out, options); },
-               [=](int) { MPI_Allgather(from, n, MPI_DOUBLE, to, n, MPI_DOUBLE, world); });
+               [=](int) { mpi.allgather(from, n, MPI_DOUBLE, to, n, MPI_DOUBLE, world); });
   }
   if (operation_ == "alltoall") {
     return use([=](int) { cube->alltoall(in, out, options); },
-               [=](int) { MPI_Alltoall(from, n, MPI_DOUBLE, to, n, MPI_DOUBLE, world); });
+               [=](int) { mpi.alltoall(from, n, MPI_DOUBLE, to, n, MPI_DOUBLE, world); });
   }
   return use([=](int) { cube->reduce_scatter(in, out, sum, options); },
-             [=](int) { MPI_Reduce_scatter_block(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
+             [=](int) { mpi.reduce_scatter(from, to, n, MPI_DOUBLE, MPI_SUM, world); });
 }
 
 Contender Match::ours(Options options) {
-  return with_calls(options, [size = cube_.size()](auto call, auto /*mpi*/) {
+  return with_calls(options, {}, [size = cube_.size()](auto call, auto /*mpi*/) {
     return contender([=](int number) { call(number % size); });
   });
 }
 
-Contender Match::mpi() {
-  return with_calls({}, [size = cube_.size()](auto /*ours*/, auto call) {
+Contender Match::mpi(const MpiCalls& calls) {
+  return with_calls({}, calls, [size = cube_.size()](auto /*ours*/, auto call) {
     return contender([=](int number) { call(number % size); });
   });
 }
@@ -129,7 +129,8 @@ double Match::expected(std::size_t index, int root) const {
 
 void Match::check(const Contender& contender) {
   const int root = cube_.size() - 1;
-  std::ranges::fill(out_, -1);
+  // MPI's exscan leaves the output of rank 0 alone.
+  std::ranges::fill(out_, operation_ == "exscan" && cube_.rank() == 0 ? 0 : -1);
   rewrite();
   contender(root, 1);
   bool correct = true;
@@ -138,12 +139,13 @@ void Match::check(const Contender& contender) {
 }
 
 std::vector<Cell> time_against_mpi(Cube& cube, std::string_view operation,
-                                   std::span<const std::size_t> sizes) {
+                                   std::span<const std::size_t> sizes, const MpiCalls* preloaded) {
   std::vector<Cell> cells;
   for (const std::size_t bytes : sizes) {
     Match match{cube, operation, bytes};
-    match.check(match.ours());
-    const std::vector<double> seconds = race({match.ours(), match.mpi()}, match.method());
+    const Contender ours = preloaded != nullptr ? match.mpi(*preloaded) : match.ours();
+    match.check(ours);
+    const std::vector<double> seconds = race({ours, match.mpi()}, match.method());
     cells.push_back({std::string{operation}, bytes, mpi_library_name(), seconds[0], seconds[1]});
   }
   return cells;

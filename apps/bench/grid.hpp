@@ -25,6 +25,18 @@ inline constexpr std::array<std::string_view, 9> grid_operations{
 /// a program would have left it in.
 Method method_for(const Cube& cube, std::size_t bytes, std::function<void()> rewrite);
 
+/// MPI's collectives. The defaults are the library's own, whatever is preloaded.
+struct MpiCalls {
+  decltype(&MPI_Allreduce) allreduce = PMPI_Allreduce;
+  decltype(&MPI_Reduce) reduce = PMPI_Reduce;
+  decltype(&MPI_Bcast) broadcast = PMPI_Bcast;
+  decltype(&MPI_Scan) scan = PMPI_Scan;
+  decltype(&MPI_Exscan) exscan = PMPI_Exscan;
+  decltype(&MPI_Allgather) allgather = PMPI_Allgather;
+  decltype(&MPI_Alltoall) alltoall = PMPI_Alltoall;
+  decltype(&MPI_Reduce_scatter_block) reduce_scatter = PMPI_Reduce_scatter_block;
+};
+
 /// One operation at one size: the two contenders, and the check of xorcube's result.
 class Match {
  public:
@@ -33,7 +45,7 @@ class Match {
   Match& operator=(const Match&) = delete;
 
   Contender ours(Options options = {});
-  Contender mpi();
+  Contender mpi(const MpiCalls& calls = {});
   Method method();
   /// Makes a call, and throws on all ranks unless its result is right.
   void check(const Contender& contender);
@@ -43,7 +55,7 @@ class Match {
 
  private:
   template <class Use>
-  Contender with_calls(Options options, Use use);
+  Contender with_calls(Options options, const MpiCalls& mpi, Use use);
   void rewrite();
   double expected(std::size_t index, int root) const;
 
@@ -54,7 +66,9 @@ class Match {
   std::vector<double> out_;
 };
 
+/// Times the cube's calls, or the preload's if they are given.
 std::vector<Cell> time_against_mpi(Cube& cube, std::string_view operation,
-                                   std::span<const std::size_t> sizes);
+                                   std::span<const std::size_t> sizes,
+                                   const MpiCalls* preloaded = nullptr);
 
 }  // namespace xorcube::bench
