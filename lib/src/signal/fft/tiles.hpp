@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "model/fft_cost.hpp"
+#include "signal/fft/route.hpp"
+
+namespace xorcube::signal {
+
+/// Turns a matrix whose rows are shared out among the ranks into whole columns on each, and back.
+/// It goes a tile of a few columns at a time, which stays in the cache while it is worked on.
+template <class Element>
+class Tiles {
+ public:
+  /// What a rank sends and what it receives, each a block for every rank.
+  struct Trays {
+    explicit Trays(std::size_t size) : outgoing{size}, incoming{size} {
+      // The padding travels too.
+      std::fill_n(outgoing.data(), size, Element{});
+      std::fill_n(incoming.data(), size, Element{});
+    }
+    Buffer<Element> outgoing, incoming;
+  };
+
+  Tiles(Ranks ranks, Extents matrix, std::size_t width)
+      : ranks_{ranks},
+        columns_{matrix.columns},
+        width_{width},
+        pitch_{pitch_for(matrix.rows, width)},
+        block_rows_{ranks.share(0, matrix.rows).count},
+        all_to_all_{ranks, block_rows_ * pitch_ * sizeof(Element)} {}
+
+  std::size_t count() const { return ceil_div(ranks_.share(0, columns_).count, width_); }
+  std::size_t width() const { return width_; }
+  std::size_t pitch() const { return pitch_; }
+  std::size_t tray_size() const { return ranks_.size * block_rows_ * pitch_; }
+  /// Those of this rank's tile.
+  Stretch columns(std::size_t tile) const { return columns(ranks_.me, tile); }
+
+  /// Leaves the tile in the incoming tray. `pack(grid, columns)` supplies this rank's rows of some
+  /// columns.
+  template <class Pack>
+  void gather(const Trays& trays, std::size_t tile, Pack pack) const {
+    for (int rank = 0; rank < ranks_.size; ++rank) {
+      const Buffer<Element>& tray = all_to_all_.moves(rank) ? trays.outgoing : trays.incoming;
+      if (columns(rank, tile).count != 0) pack(block(tray, rank), columns(rank, tile));
+    }
+    swap(trays);
+  }
+
+  /// Takes the tile from the outgoing tray. `unpack(grid, columns)` gets this rank's rows of some
+  /// columns.
+  template <class Unpack>
+  void scatter(const Trays& trays, std::size_t tile, Unpack unpack) const {
+    swap(trays);
+    for (int rank = 0; rank < ranks_.size; ++rank) {
+      const Buffer<Element>& tray = all_to_all_.moves(rank) ? trays.incoming : trays.outgoing;
+      if (columns(rank, tile).count != 0) unpack(block(tray, rank), columns(rank, tile));
+    }
+  }
+
+  void swap(const Trays& trays) const { all_to_all_(trays.outgoing.data(), trays.incoming.data()); }
+
+ private:
+  /// FFTW reads short columns where they lie, so they must not crowd into a few sets of the cache.
+  static std::size_t pitch_for(std::size_t rows, std::size_t width) {
+    const bool crowds = rows <= fft_tuning::longest_strided && width > 4 * per_line<Element>;
+    return crowds ? skewed_pitch<Element>(width) : width;
+  }
+
+  Stretch columns(int rank, std::size_t tile) const {
+    return ranks_.share(rank, columns_).part(tile, width_);
+  }
+  Grid<Element> block(const Buffer<Element>& tray, int rank) const {
+    return Grid<Element>{tray.data(), pitch_}.from(rank * block_rows_, 0);
+  }
+
+  Ranks ranks_;
+  std::size_t columns_;
+  std::size_t width_;
+  std::size_t pitch_;
+  std::size_t block_rows_;
+  AllToAll all_to_all_;
+};
+
+}  // namespace xorcube::signal

@@ -1,0 +1,11 @@
+if(XORCUBE_HAS_FFTW)
+  pkg_check_modules(fftw_long QUIET IMPORTED_TARGET fftw3l)
+endif()
+if(NOT (XORCUBE_HAS_FFTW AND fftw_long_FOUND))
+  xorcube_skipped_test(fft "FFTW is not there in all of float, double and long double")
+  return()
+endif()
+
+xorcube_signal_test(fft)
+target_link_libraries(test_fft PRIVATE PkgConfig::fftw_long)
+target_sources(test_fft PRIVATE ../../support/allocations.cpp)
