@@ -224,35 +224,47 @@ Results run_numbers(Cube& cube) {
   return results;
 }
 
+template <class T>
+Cell beside_uniform(Cube& cube, const std::string& work, const std::vector<T>& input,
+                    std::size_t count) {
+  const std::vector<T> plain = make_block<T>(cube, count);
+  const Sorter<T> ours = [&](auto& block) { sort(cube, block); };
+  check(cube, work, input, ours);
+  std::vector<T> block;
+  std::vector<T> plain_block;
+  const auto seconds =
+      race({contender([&](int) { ours(block); }), contender([&](int) { ours(plain_block); })},
+           {.calls_per_batch = count < 1 << 14 ? 8 : 1, .prepare = [&] {
+              block = input;
+              plain_block = plain;
+            }});
+  return {work, input.size() * sizeof(T), "uniform keys", seconds[0], seconds[1]};
+}
+
+template <class T>
+void time_distributions(Cube& cube, std::string_view type, std::size_t count, Results& results) {
+  for (const Distribution& distribution : other_distributions) {
+    results.cells.push_back(beside_uniform(cube,
+                                           fmt::format("{} {}, {}", count, type, distribution.name),
+                                           make_block<T>(cube, count, distribution), count));
+  }
+}
+
 Results run_inputs(Cube& cube) {
   constexpr std::size_t count = 1 << 18;
-  const std::vector<std::int64_t> plain = make_block<std::int64_t>(cube, count);
-  std::vector<std::int64_t> plain_copy;
-  const Sorter<std::int64_t> ours = [&](auto& block) { sort(cube, block); };
-  const auto beside_uniform = [&](const std::string& work, const std::vector<std::int64_t>& input) {
-    std::vector<std::int64_t> block;
-    check(cube, work, input, ours);
-    const auto seconds =
-        race({contender([&](int) { ours(block); }), contender([&](int) { ours(plain_copy); })},
-             {.prepare = [&] {
-               block = input;
-               plain_copy = plain;
-             }});
-    return Cell{work, input.size() * 8, "uniform keys", seconds[0], seconds[1]};
-  };
-
   Results results;
-  for (const Distribution& distribution : other_distributions) {
-    results.cells.push_back(beside_uniform(std::string{distribution.name},
-                                           make_block<std::int64_t>(cube, count, distribution)));
+  for (const std::size_t each : {std::size_t{1} << 10, std::size_t{20'000}, count}) {
+    time_distributions<std::int64_t>(cube, "int64", each, results);
+    time_distributions<double>(cube, "double", each, results);
   }
   results.targets = {{"slowest distribution over uniform keys", 1 / worst_speedup(results.cells),
                       Target::Bound::at_most, 1.3}};
   const std::size_t first_only = cube.rank() == 0 ? 1 : 0;
-  results.cells.push_back(beside_uniform(
-      "all on one rank", make_block<std::int64_t>(cube, first_only * count * cube.size())));
   results.cells.push_back(
-      beside_uniform("fewer keys than ranks", make_block<std::int64_t>(cube, 1 - first_only)));
+      beside_uniform(cube, "all on one rank",
+                     make_block<std::int64_t>(cube, first_only * count * cube.size()), count));
+  results.cells.push_back(beside_uniform(cube, "fewer keys than ranks",
+                                         make_block<std::int64_t>(cube, 1 - first_only), count));
   return results;
 }
 

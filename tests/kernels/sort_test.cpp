@@ -17,7 +17,7 @@ namespace {
 
 template <class T>
 SortKernels kernels_of() {
-  return resolve_sort_table()[std::countr_zero(sizeof(T))];
+  return resolve_sort_table().by_width[std::countr_zero(sizeof(T))];
 }
 
 /// Any bits at all, or with `mask` only a few distinct keys.
@@ -146,6 +146,42 @@ TEST(SortKernels, KeysKeepEveryBitAndPutNansLast) {
   test::on_each_target(
       check_keys_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
                     std::uint16_t, std::uint32_t, std::uint64_t, float, double>);
+}
+
+TEST(SortKernels, DigitsAreThoseOfTheScalarDefinitionAndRise) {
+  std::mt19937_64 random{1};
+  std::vector<std::int64_t> keys = awkward_numbers<std::int64_t>();
+  for (std::size_t i = 5; i < keys.size(); i += 2) keys[i] >>= random() % 64;
+  std::ranges::sort(keys);
+  test::on_each_target([&] {
+    const RadixKernels radix = resolve_sort_table().radix;
+    for (const std::size_t skip : {0, 400}) {
+      const detail::KeyRange range = radix.range(keys.data() + skip, keys.size() - skip);
+      ASSERT_TRUE(range.least == keys[skip] && range.most == keys.back());
+      for (const double knee : {0.0, 1.0, 1e9}) {
+        detail::Digit digit{range, 0, UINT16_MAX, knee};
+        digit.shift = static_cast<int>(std::bit_width(digit.top_measure())) - 16;
+        std::vector<std::uint16_t> digits(keys.size());
+        radix.digits(keys.data(), keys.size(), digit, digits.data());
+        EXPECT_TRUE(
+            std::ranges::equal(digits, keys, {}, {}, [&](auto key) { return digit.of(key); }));
+        EXPECT_TRUE(std::ranges::is_sorted(digits) && digits[0] == 0 && digits.back() >= 0x8000);
+      }
+    }
+  });
+}
+
+TEST(SortKernels, InsertionSortsKeysHoweverFarFromTheirPlaces) {
+  test::on_each_target([] {
+    for (const std::size_t count : {0, 1, 2, 9, 17, 300}) {
+      std::vector<std::int64_t> keys = awkward_numbers<std::int64_t>();
+      keys.resize(count);
+      auto expected = keys;
+      std::ranges::sort(expected);
+      resolve_sort_table().radix.insert(keys.data(), count);
+      EXPECT_TRUE(keys == expected) << count;
+    }
+  });
 }
 
 template <class T>

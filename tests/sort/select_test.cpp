@@ -67,6 +67,12 @@ TEST_P(Select, EveryWidthAndShape) {
   }
 }
 
+TEST_P(Select, LongArraysAreSiftedAgainAndAgain) {
+  const Sizes sizes(cube.size(), 120'000 / cube.size());
+  check_places(cube, random_numbers<double>(total(sizes)), sizes, ends_and_middle(total(sizes)),
+               true);
+}
+
 TEST_P(Select, AllPlacesAtOnce) {
   const Sizes sizes(cube.size(), 300);
   std::vector<std::uint64_t> places(total(sizes));
@@ -78,7 +84,7 @@ TEST_P(Select, ASampleThatMisleads) {
   const Sizes sizes(cube.size(), 1000);
   std::vector<std::int64_t> whole(total(sizes));
   std::iota(whole.begin(), whole.end(), 0);
-  const sorting::Draw draw{whole.size(), 128, 0};
+  const sorting::Draw draw{whole.size(), 192, 0};
   for (std::size_t i = 0; i < draw.count(); ++i) whole[draw.position(i)] += 1'000'000;
   check_places(cube, whole, sizes, {whole.size() / 2});
 }

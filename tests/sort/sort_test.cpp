@@ -86,7 +86,7 @@ TEST_P(Sort, EveryAlgorithmOnEveryPattern) {
 /// Naming quicksort would gather an array as small as these.
 TEST_P(Sort, QuicksortByPivotsOnBlocksOfAnyShape) {
   const detail::Ordering& order =
-      sorting::ordering_of({detail::Number::i64, detail::Direction::ascending});
+      sorting::ordering_of({detail::Number::i64, detail::SortDirection::ascending});
   const auto check = [&](const std::vector<std::int64_t>& keys, const Sizes& sizes) {
     auto block = serial_sort(block_of(cube, keys, sizes));
     const sorting::KeySpan span{reinterpret_cast<std::byte*>(block.data()), block.size(), 8};
@@ -156,6 +156,18 @@ TEST_P(Sort, LargeBlocks) {
   }
 }
 
+TEST_P(Sort, LargeBlocksOfRecordsMergeStablyInPlace) {
+  if (cube.size() > 3) return;
+  const Sizes sizes(cube.size(), 90'001);
+  const auto whole = records_of(random_numbers<std::int8_t>(total(sizes)));
+  const auto expected = block_of(cube, serial_sort(whole), sizes);
+  for (const Options options : {Options{"bitonic"}, Options{"odd-even"}}) {
+    auto block = block_of(cube, whole, sizes);
+    stable_sort(cube, block, {}, &Record::key, options);
+    EXPECT_TRUE(same_bits(block, expected)) << options.algorithm;
+  }
+}
+
 TEST_P(Sort, RecordsWithFewDistinctKeysKeepTheirOrder) {
   const std::array values{nan, -0.0, 0.0, -nan, -4.0, infinity};
   for (const Sizes& sizes : shapes(cube.size(), 125)) {
@@ -183,32 +195,6 @@ TEST_P(Sort, AComparisonAloneIsStableToo) {
     }
     run();
     EXPECT_TRUE(same_bits(block, block_of(cube, serial_sort(whole), sizes))) << options.algorithm;
-  }
-}
-
-/// The local radix sort recurses into clusters, and splits the wide records before they fit in a
-/// cache.
-TEST(SortAlone, LargeBlocksOfRecords) {
-  Cube alone{MPI_COMM_SELF};
-  if (Cube{MPI_COMM_WORLD}.size() > 1) return;
-  for (const auto& [name, keys] : patterns(4, 20'011)) {
-    auto records = records_of(keys);
-    stable_sort(alone, records, {}, &Record::key);
-    const auto expected = serial_sort(records_of(keys));
-    EXPECT_TRUE(same_bits(records, expected)) << name;
-    records = records_of(keys);
-    stable_sort(alone, records, by_key);
-    EXPECT_TRUE(same_bits(records, expected)) << name;
-
-    struct Wide {
-      Record record;
-      std::array<char, 240> padding;
-    };
-    std::vector<Wide> wide;
-    for (const Record& record : records_of(keys)) wide.push_back({record, {}});
-    stable_sort(alone, wide, {}, [](const Wide& each) { return each.record.key; });
-    std::ranges::transform(wide, records.begin(), &Wide::record);
-    EXPECT_TRUE(same_bits(records, expected)) << name;
   }
 }
 
@@ -341,6 +327,9 @@ TEST_P(Sort, AComparisonThatThrowsOnOneRankFailsOnAll) {
     return a < b;
   };
   EXPECT_TRUE(fails_with("zero has no place", [&] { sort(cube, block, refuse_zero); }));
+  EXPECT_TRUE(fails_with("zero has no place", [&] {
+    return is_sorted(cube, std::array{cube.rank(), 20}, refuse_zero);
+  }));
 
   const std::vector<int> original = random_numbers<int>(300);
   for (const int patience : {1, 200, 1000, 2000}) {

@@ -16,6 +16,7 @@
 #include <xorcube/cube.hpp>
 #include <xorcube/detail/sort_call.hpp>
 #include <xorcube/redistribute.hpp>
+#include <xorcube/together.hpp>
 
 namespace xorcube {
 
@@ -99,12 +100,14 @@ template <class In, class Compare = std::ranges::less, class Key = std::identity
   const detail::LessBy<T, Compare, Key> less{compare, key};
   const std::span<const T> block{std::ranges::data(in), std::ranges::size(in)};
 
-  Stretch own{{}, {}, block.empty(), std::is_sorted(block.begin(), block.end(), less)};
+  Stretch own{{}, {}, block.empty(), false};
+  fail_together(cube, [&] { own.sorted = std::is_sorted(block.begin(), block.end(), less); });
   if (!own.empty) {
     std::ranges::copy(std::as_bytes(block.first(1)), own.first.begin());
     std::ranges::copy(std::as_bytes(block.last(1)), own.last.begin());
   }
-  const auto join = [&less](const Stretch& left, const Stretch& right) {
+  // NOLINTNEXTLINE(bugprone-exception-escape): ending the job is better than hanging it
+  const auto join = [&less](const Stretch& left, const Stretch& right) noexcept {
     if (left.empty || right.empty) return left.empty ? right : left;
     const bool sorted = left.sorted && right.sorted &&
                         !less(detail::load<T>(&right.first), detail::load<T>(&left.last));

@@ -110,6 +110,95 @@ bool any_nan_or_negative_zero(const void* numbers, std::size_t count) {
   return found;
 }
 
+detail::KeyRange range(const std::int64_t* keys, std::size_t count) {
+  using Limits = std::numeric_limits<std::int64_t>;
+  const hn::ScalableTag<std::int64_t> d;
+  auto least = hn::Set(d, Limits::max());
+  auto most = hn::Set(d, Limits::min());
+  const auto include = [&](auto low, auto high) HWY_ATTR {
+    order(low, high);
+    least = hn::Min(least, low);
+    most = hn::Max(most, high);
+  };
+  std::size_t i = 0;
+  for (; i + 2 * hn::Lanes(d) <= count; i += 2 * hn::Lanes(d)) {
+    include(hn::LoadU(d, keys + i), hn::LoadU(d, keys + i + hn::Lanes(d)));
+  }
+  for (; i < count; ++i) include(hn::Set(d, keys[i]), hn::Set(d, keys[i]));
+  return {hn::GetLane(hn::MinOfLanes(d, least)), hn::GetLane(hn::MaxOfLanes(d, most))};
+}
+
+template <bool Logarithmic>
+void digits_on_scale(const std::int64_t* keys, std::size_t count, detail::Digit digit,
+                     std::uint16_t* out) {
+  const auto middle = static_cast<std::int64_t>(digit.range.least + digit.range.width() / 2);
+  const std::uint64_t top = digit.top_measure();
+  for_each_vector<std::int64_t>(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto least = hn::Set(d, digit.range.least);
+    const auto most = hn::Set(d, digit.range.most);
+    const auto inside = hn::Min(hn::Max(hn::LoadU(d, keys + i), least), most);
+    auto measure = hn::Sub(inside, least);
+    if constexpr (Logarithmic) {
+      const hn::RebindToFloat<decltype(d)> real;
+      const auto upper = hn::Gt(inside, hn::Set(d, middle));
+      const auto distance = hn::IfThenElse(upper, hn::Sub(most, inside), measure);
+      const auto knee = hn::Set(real, digit.knee);
+      const auto logarithm = hn::Sub(hn::BitCast(d, hn::Add(hn::ConvertTo(real, distance), knee)),
+                                     hn::BitCast(d, knee));
+      measure = hn::IfThenElse(upper, hn::Sub(broadcast(d, top), logarithm), logarithm);
+    }
+    const hn::RebindToUnsigned<decltype(d)> bits;
+    const hn::Rebind<std::uint16_t, decltype(d)> narrow;
+    const auto shifted = hn::ShiftRightSame(hn::BitCast(bits, measure), digit.shift);
+    hn::StoreU(hn::And(hn::TruncateTo(narrow, shifted), hn::Set(narrow, digit.mask)), narrow,
+               out + i);
+  });
+}
+
+void digits(const std::int64_t* keys, std::size_t count, detail::Digit digit, std::uint16_t* out) {
+  (digit.knee == 0 ? digits_on_scale<false> : digits_on_scale<true>)(keys, count, digit, out);
+}
+
+/// Orders keys 0 and 1, 2 and 3, and so on, except for the last few. Counts the swaps.
+std::size_t order_pairs([[maybe_unused]] std::int64_t* keys, [[maybe_unused]] std::size_t count) {
+#if HWY_TARGET == HWY_SCALAR
+  return 0;
+#else
+  const hn::ScalableTag<std::int64_t> d;
+  const std::size_t lanes = hn::Lanes(d);
+  auto swaps = hn::Zero(d);
+  for (std::size_t i = 0; i + 2 * lanes <= count; i += 2 * lanes) {
+    const auto a = hn::LoadU(d, keys + i);
+    const auto b = hn::LoadU(d, keys + i + lanes);
+    const auto left = hn::InterleaveLower(d, a, b);
+    const auto right = hn::InterleaveUpper(d, a, b);
+    const auto swap = hn::Lt(right, left);
+    swaps = hn::Sub(swaps, hn::VecFromMask(d, swap));
+    const auto low = hn::IfThenElse(swap, right, left);
+    const auto high = hn::IfThenElse(swap, left, right);
+    hn::StoreU(hn::InterleaveLower(d, low, high), d, keys + i);
+    hn::StoreU(hn::InterleaveUpper(d, low, high), d, keys + i + lanes);
+  }
+  return hn::GetLane(hn::SumOfLanes(d, swaps));
+#endif
+}
+
+/// Insertion mispredicts a branch for each key that moves. So odd-even transposition goes first,
+/// for as long as it moves enough keys to be the cheaper.
+void insert(std::int64_t* keys, std::size_t count) {
+  if (count < 2) return;
+  for (std::size_t odd = 0; order_pairs(keys + odd, count - odd) > count / 50;) odd ^= 1;
+  for_each_vector<std::int64_t>(count - 1, [=](auto d, std::size_t i) HWY_ATTR {
+    if (hn::AllFalse(d, hn::Lt(hn::LoadU(d, keys + i + 1), hn::LoadU(d, keys + i)))) return;
+    for (std::size_t next = i + 1; next <= i + hn::Lanes(d); ++next) {
+      const std::int64_t key = keys[next];
+      std::size_t hole = next;
+      for (; hole > 0 && key < keys[hole - 1]; --hole) keys[hole] = keys[hole - 1];
+      keys[hole] = key;
+    }
+  });
+}
+
 template <class Key, class Bits = hwy::MakeUnsigned<Key>>
 constexpr SortKernels kernels_for(decltype(SortKernels::any_nan_or_negative_zero) survey) {
   return {&encode<Bits>, &decode<Bits>, &merge<Key>, &sift<Key>, survey};
@@ -118,9 +207,10 @@ constexpr SortKernels kernels_for(decltype(SortKernels::any_nan_or_negative_zero
 }  // namespace
 
 void fill_sort_table(SortTable& table) {
-  table = {kernels_for<std::int8_t>(nullptr), kernels_for<std::int16_t>(nullptr),
-           kernels_for<std::int32_t>(&any_nan_or_negative_zero<float>),
-           kernels_for<std::int64_t>(&any_nan_or_negative_zero<double>)};
+  table.radix = {&range, &digits, &insert, hn::Lanes(hn::ScalableTag<std::int64_t>{}) < 8};
+  table.by_width = {kernels_for<std::int8_t>(nullptr), kernels_for<std::int16_t>(nullptr),
+                    kernels_for<std::int32_t>(&any_nan_or_negative_zero<float>),
+                    kernels_for<std::int64_t>(&any_nan_or_negative_zero<double>)};
 }
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE

@@ -24,16 +24,31 @@ struct SortKernels {
   bool (*any_nan_or_negative_zero)(const void* numbers, std::size_t count);
 };
 
-/// For 1, 2, 4 and 8 bytes.
-using SortTable = std::array<SortKernels, 4>;
+/// Those of RadixLoops for 8-byte keys, of which most vectors hold too few for VQSort to win.
+struct RadixKernels {
+  detail::KeyRange (*range)(const std::int64_t* keys, std::size_t count);
+  void (*digits)(const std::int64_t* keys, std::size_t count, detail::Digit digit,
+                 std::uint16_t* out);
+  void (*insert)(std::int64_t* keys, std::size_t count);
+  bool beat_vqsort;
+};
+
+struct SortTable {
+  std::array<SortKernels, 4> by_width;  ///< 1, 2, 4 and 8 bytes
+  RadixKernels radix;
+};
 
 /// The table for the best instruction set that Highway allows at this moment.
 SortTable resolve_sort_table();
 
 /// From the same, resolved once.
-inline const SortKernels& sort_kernels(std::size_t width) {
+inline const SortTable& sort_table() {
   static const SortTable table = resolve_sort_table();
-  return table[std::countr_zero(width)];
+  return table;
+}
+
+inline const SortKernels& sort_kernels(std::size_t width) {
+  return sort_table().by_width[std::countr_zero(width)];
 }
 
 }  // namespace xorcube::kernels

@@ -20,7 +20,7 @@ namespace {
 /// The memory that any sort may take, whatever its blocks.
 constexpr double free_bytes = 1 << 20;
 
-/// Local work per element, in units of one of the log2 n levels of a vector sort of doubles.
+/// Local work per element, in units of one of the log2 n levels of a sort of doubles.
 struct Effort {
   double sort_level;
   double merge;
@@ -29,9 +29,9 @@ struct Effort {
 Effort effort_for(SortKeys keys, double width) {
   const double words = width / 8;
   switch (keys) {
-    case SortKeys::numbers: return {words, 2 * words};
-    case SortKeys::radix_keys: return {0.5 + words / 4, 4 + words / 2};
-    default: return {2 + words / 4, 4 + words / 2};
+    case SortKeys::numbers: return {0.5 + words / 2, 3 * words};
+    case SortKeys::radix_keys: return {1 + words / 2, 7 + words};
+    default: return {3.5 + words / 4, 7 + words};
   }
 }
 

@@ -59,6 +59,41 @@ void merge_inward(T* out, const T* a, const T* a_end, const T* b, const T* b_end
   merge_forward(out + steps, x, x_end, y, y_end, less);
 }
 
+/// One run is the end of `out`. The gap before it is filled from both ends, which leaves a new gap.
+template <class T, class Less>
+void merge_into_gap(T* out, const T* a, const T* a_end, const T* b, const T* b_end, Less less) {
+  constexpr std::ptrdiff_t worth_a_search = 64;
+  while (true) {
+    const std::ptrdiff_t gap = std::min(a_end - a, b_end - b);
+    if (gap < worth_a_search) return merge_forward(out, a, a_end, b, b_end, less);
+    const T* const b_next = std::partition_point(
+        b, b + gap, [&](const T& y) { return less(y, a[gap - 1 - (std::addressof(y) - b)]); });
+    const T* const a_next = a + gap - (b_next - b);
+    merge_inward(out, a, a_next, b, b_next, less);
+    out += gap;
+    a = a_next;
+    b = b_next;
+  }
+}
+
+template <class T, class Less>
+void insertion_sort(T* keys, std::size_t count, Less less) {
+  for (std::size_t i = 1; i < count; ++i) {
+    if (!less(keys[i], keys[i - 1])) continue;
+    const T moving = load<T>(keys + i);
+    T* hole = keys + i;
+    try {
+      do {
+        copy_elements(hole, hole - 1);
+      } while (--hole != keys && less(moving, hole[-1]));
+    } catch (...) {
+      copy_elements(hole, std::addressof(moving));
+      throw;
+    }
+    copy_elements(hole, std::addressof(moving));
+  }
+}
+
 template <class T, class Less>
 void merge_sort(T* keys, std::size_t count, T* buffer, Less less) {
   T* from = keys;

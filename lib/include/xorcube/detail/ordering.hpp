@@ -1,6 +1,8 @@
 // An order on elements with its types erased per block: all that the sorting algorithms see.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,33 +27,60 @@ class Merger {
 struct KeyRange {
   std::int64_t least;
   std::int64_t most;
-};
 
-/// Some bits of a radix key's distance from the least one.
-struct Digit {
-  std::int64_t least;
-  int shift;
-  std::uint64_t mask;
-
-  std::size_t of(std::int64_t key) const {
-    return ((static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(least)) >> shift) & mask;
+  std::uint64_t width() const { return offset_of(most); }
+  std::uint64_t offset_of(std::int64_t key) const {
+    return static_cast<std::uint64_t>(std::min(std::max(key, least), most)) -
+           static_cast<std::uint64_t>(least);
+  }
+  std::uint64_t from_nearer_end(std::int64_t key) const {
+    return std::min(offset_of(key), width() - offset_of(key));
   }
 };
 
-/// The loops of a radix sort, for elements that are in the order of an integer key.
+/// Up to 16 bits of a measure of where a radix key lies in a range. A key outside the range counts
+/// as the nearer end.
+struct Digit {
+  KeyRange range;
+  int shift;
+  std::uint16_t mask;
+  /// If not 0, the measure is logarithmic from this distance of either end up to the middle, which
+  /// spreads keys that crowd at the ends: counts, say, or floating-point numbers of both signs.
+  double knee = 0;
+
+  /// The bits of a double rise as its logarithm does.
+  std::uint64_t logarithm(std::uint64_t distance) const {
+    const auto real = static_cast<double>(static_cast<std::int64_t>(distance));
+    return std::bit_cast<std::uint64_t>(real + knee) - std::bit_cast<std::uint64_t>(knee);
+  }
+
+  std::uint64_t top_measure() const {
+    return knee == 0 ? range.width() : 2 * logarithm(range.width() / 2) + 1;
+  }
+
+  std::uint16_t of(std::int64_t key) const {
+    std::uint64_t measure = range.offset_of(key);
+    if (knee != 0) {
+      const std::uint64_t upper = measure > range.width() / 2 ? ~std::uint64_t{0} : 0;
+      measure = (logarithm(range.from_nearer_end(key)) ^ upper) + (upper & (top_measure() + 1));
+    }
+    return static_cast<std::uint16_t>((measure >> shift) & mask);
+  }
+};
+
+/// The loops of a radix sort that look at keys, for elements in the order of an integer key. If one
+/// throws, no element is lost.
 class RadixLoops {
  public:
   virtual ~RadixLoops() = default;
 
+  virtual std::int64_t key(const void* element) const = 0;
   virtual KeyRange range(const void* elements, std::size_t count) const = 0;
-  virtual void tally(const void* elements, std::size_t count, Digit digit,
-                     std::size_t* tallies) const = 0;
-  /// Copies each element to the place in `out` that is `next` for its digit, and advances that.
-  virtual void scatter(const void* elements, std::size_t count, Digit digit, std::size_t* next,
-                       void* out) const = 0;
-  /// Insertion sort, which gives up on the first element that would pass more than `reach` others.
-  /// Returns the index that it had reached.
-  virtual std::size_t insert(void* elements, std::size_t count, std::size_t reach) const = 0;
+  virtual void digits(const void* elements, std::size_t count, Digit digit,
+                      std::uint16_t* out) const = 0;
+  virtual bool in_order(const void* elements, std::size_t count) const = 0;
+  /// Insertion sort, for elements that are near their places.
+  virtual void insert(void* elements, std::size_t count) const = 0;
 };
 
 /// Where keys fall around two bounds.
@@ -78,8 +107,10 @@ class Ordering : public Merger {
   virtual void encode(void* /*elements*/, std::size_t /*count*/) const {}
   virtual void decode(void* /*keys*/, std::size_t /*count*/) const {}
 
-  /// Stable. `buffer` has room for `count` keys, unless the ordering `is_vectorised`.
-  virtual void sort(void* keys, std::size_t count, void* buffer) const = 0;
+  /// Stable. `room` starts on a cache line, and would hold `room_to_sort(count)` keys.
+  virtual void sort(void* keys, std::size_t count, void* room) const = 0;
+  /// Never less for a greater count.
+  virtual std::size_t room_to_sort(std::size_t count) const = 0;
 
   /// As `merge`, for Indexed keys, of which the lower index wins a tie.
   virtual void merge_indexed(void* out, const void* a, std::size_t a_count, const void* b,
@@ -102,8 +133,9 @@ class Ordering : public Merger {
   const std::size_t alignment;
 };
 
-/// A stable sort of one block. `buffer` is as large as the block.
+/// Ordering::sort and Ordering::room_to_sort, by radix keys.
 XORCUBE_API void radix_sort(const RadixLoops& loops, void* elements, std::size_t count,
-                            std::size_t width, void* buffer);
+                            std::size_t width, void* room);
+XORCUBE_API std::size_t room_to_radix_sort(std::size_t count, std::size_t width);
 
 }  // namespace xorcube::detail

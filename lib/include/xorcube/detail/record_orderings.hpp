@@ -29,7 +29,7 @@ class RecordOrdering : public Ordering {
              std::size_t b_count) const noexcept override {
     T* const to = static_cast<T*>(out);
     if (a == to + b_count || b == to + a_count) {
-      merge_forward(to, typed(a), typed(a) + a_count, typed(b), typed(b) + b_count, less_);
+      merge_into_gap(to, typed(a), typed(a) + a_count, typed(b), typed(b) + b_count, less_);
     } else {
       merge_inward(to, typed(a), typed(a) + a_count, typed(b), typed(b) + b_count, less_);
     }
@@ -75,9 +75,11 @@ class ComparisonOrdering final : public RecordOrdering<T, Less> {
  public:
   using RecordOrdering<T, Less>::RecordOrdering;
 
-  void sort(void* keys, std::size_t count, void* buffer) const override {
-    comparison_sort(static_cast<T*>(keys), count, static_cast<T*>(buffer), this->less_);
+  void sort(void* keys, std::size_t count, void* room) const override {
+    comparison_sort(static_cast<T*>(keys), count, static_cast<T*>(room), this->less_);
   }
+
+  std::size_t room_to_sort(std::size_t count) const override { return count; }
 };
 
 template <class KeyOf>
@@ -94,16 +96,24 @@ struct LessByKey {
 template <class T, class KeyOf>
 class KeyOrdering : public RecordOrdering<T, LessByKey<KeyOf>>, public RadixLoops {
   using Base = RecordOrdering<T, LessByKey<KeyOf>>;
+
+ protected:
   using Base::typed;
 
  public:
   explicit KeyOrdering(KeyOf key_of) : Base{{std::move(key_of)}} {}
 
-  void sort(void* keys, std::size_t count, void* buffer) const override {
-    radix_sort(*this, keys, count, sizeof(T), buffer);
+  void sort(void* keys, std::size_t count, void* room) const override {
+    radix_sort(*this, keys, count, sizeof(T), room);
+  }
+
+  std::size_t room_to_sort(std::size_t count) const override {
+    return room_to_radix_sort(count, sizeof(T));
   }
 
   const RadixLoops* radix_loops() const override { return this; }
+
+  std::int64_t key(const void* element) const override { return this->less_.key_of(*typed(element)); }
 
   KeyRange range(const void* elements, std::size_t count) const override {
     using Limits = std::numeric_limits<std::int64_t>;
@@ -115,38 +125,18 @@ class KeyOrdering : public RecordOrdering<T, LessByKey<KeyOf>>, public RadixLoop
     return range;
   }
 
-  void tally(const void* elements, std::size_t count, Digit digit,
-             std::size_t* tallies) const override {
+  void digits(const void* elements, std::size_t count, Digit digit,
+              std::uint16_t* out) const override {
     const KeyOf key_of = this->less_.key_of;
-    for (std::size_t i = 0; i < count; ++i) ++tallies[digit.of(key_of(typed(elements)[i]))];
+    for (std::size_t i = 0; i < count; ++i) out[i] = digit.of(key_of(typed(elements)[i]));
   }
 
-  void scatter(const void* elements, std::size_t count, Digit digit, std::size_t* next,
-               void* out) const override {
-    const KeyOf key_of = this->less_.key_of;
-    for (const T* x = typed(elements); x != typed(elements) + count; ++x) {
-      T* const place = static_cast<T*>(out) + next[digit.of(key_of(*x))]++;
-      // No processor follows this many streams by itself.
-      __builtin_prefetch(reinterpret_cast<std::byte*>(place) + 64, 1);
-      copy_elements(place, x);
-    }
+  bool in_order(const void* elements, std::size_t count) const override {
+    return std::is_sorted(typed(elements), typed(elements) + count, this->less_);
   }
 
-  std::size_t insert(void* elements, std::size_t count, std::size_t reach) const override {
-    const auto less = this->less_;
-    T* const x = static_cast<T*>(elements);
-    for (std::size_t i = 1; i < count; ++i) {
-      if (!less(x[i], x[i - 1])) continue;
-      if (i > reach && less(x[i], x[i - reach - 1])) return i;
-      const T moving = load<T>(x + i);
-      std::size_t place = i;
-      do {
-        copy_elements(x + place, x + place - 1);
-        --place;
-      } while (place > 0 && less(moving, x[place - 1]));
-      copy_elements(x + place, std::addressof(moving));
-    }
-    return count;
+  void insert(void* elements, std::size_t count) const override {
+    insertion_sort(static_cast<T*>(elements), count, this->less_);
   }
 };
 

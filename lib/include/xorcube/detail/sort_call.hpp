@@ -18,13 +18,13 @@
 
 namespace xorcube::detail {
 
-enum class Direction : std::uint8_t { ascending, descending, other };
+enum class SortDirection : std::uint8_t { ascending, descending, other };
 enum class Ties : std::uint8_t { any_order, keep_order };
 
 /// Plain numbers, for which the library has orderings of its own.
 struct NumberOrder {
   Number number;
-  Direction direction;
+  SortDirection direction;
 };
 
 XORCUBE_API void sort_by(Cube& cube, std::span<std::byte> data, NumberOrder order, Ties ties,
@@ -37,12 +37,12 @@ XORCUBE_API void sort_indexed(Cube& cube, std::span<std::byte> data, std::size_t
                               Options options);
 
 template <class Compare, class T>
-inline constexpr Direction direction_of =
+inline constexpr SortDirection direction_of =
     std::same_as<Compare, std::ranges::less> || is_functor<Compare, std::less, T>
-        ? Direction::ascending
+        ? SortDirection::ascending
     : std::same_as<Compare, std::ranges::greater> || is_functor<Compare, std::greater, T>
-        ? Direction::descending
-        : Direction::other;
+        ? SortDirection::descending
+        : SortDirection::other;
 
 template <class T>
 inline constexpr Number sorted_as = std::same_as<T, bool> ? Number::u8 : number_of<T>;
@@ -50,7 +50,7 @@ inline constexpr Number sorted_as = std::same_as<T, bool> ? Number::u8 : number_
 /// Whether the comparison is the natural order of a number, or its reverse.
 template <class Compare, class T>
 concept NumberComparison =
-    sorted_as<T> != Number::other && direction_of<Compare, T> != Direction::other;
+    sorted_as<T> != Number::other && direction_of<Compare, T> != SortDirection::other;
 
 /// An integer in the order wanted: both zeros give the same one, and all NaNs the largest.
 template <class T>
@@ -103,7 +103,7 @@ struct LessBy {
     auto&& x = project(key, a);
     auto&& y = project(key, b);
     using Value = KeyValue<T, Key>;
-    if constexpr (std::floating_point<Value> && direction_of<Compare, Value> != Direction::other) {
+    if constexpr (std::floating_point<Value> && direction_of<Compare, Value> != SortDirection::other) {
       if (std::isnan(y)) return !std::isnan(x);
     }
     return static_cast<bool>(std::invoke(compare, x, y));
@@ -118,7 +118,7 @@ template <class T, class Stored, class Compare, class Key>
 auto record_ordering(Compare& compare, Key& key) {
   using Value = KeyValue<T, Key>;
   if constexpr (NumberComparison<Compare, Value>) {
-    constexpr bool descending = direction_of<Compare, Value> == Direction::descending;
+    constexpr bool descending = direction_of<Compare, Value> == SortDirection::descending;
     return KeyOrdering<Stored, RadixKeyOf<T, Key>>{{key, descending}};
   } else {
     return ComparisonOrdering<Stored, LessBy<T, Compare, Key>>{{compare, key}};

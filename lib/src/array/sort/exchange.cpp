@@ -1,5 +1,9 @@
 #include "array/sort/exchange.hpp"
 
+#include <cstdint>
+#include <functional>
+#include <span>
+
 namespace xorcube::sorting {
 
 void trade(Cube& cube, int partner, KeySpan outgoing, KeySpan incoming) {
@@ -18,6 +22,11 @@ std::vector<std::size_t> announce(Cube& cube, Counts outgoing) {
 void deliver(Cube& cube, KeySpan from, Counts outgoing, KeySpan to, Counts incoming) {
   cube.alltoallv(from.bytes(), in_bytes(outgoing, from.width), to.bytes(),
                  in_bytes(incoming, to.width));
+}
+
+void share(Cube& cube, KeySpan keys) {
+  const std::span bits{reinterpret_cast<std::uint8_t*>(keys.data), keys.bytes().size()};
+  cube.allreduce(bits, bits, std::bit_or{});
 }
 
 std::vector<std::size_t> in_bytes(Counts counts, std::size_t width) {

@@ -19,6 +19,9 @@ std::vector<std::size_t> announce(Cube& cube, Counts outgoing);
 /// Rank r gets the r-th stretch of `from`; `to` is filled in the order of the senders.
 void deliver(Cube& cube, KeySpan from, Counts outgoing, KeySpan to, Counts incoming);
 
+/// Gives all ranks all of `keys`, of which each is on one rank and zero bytes on the others.
+void share(Cube& cube, KeySpan keys);
+
 /// `counts` of keys, as counts of bytes.
 std::vector<std::size_t> in_bytes(Counts counts, std::size_t width);
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <limits>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <xorcube/together.hpp>
@@ -100,10 +101,13 @@ void sort_keeping_ties(Cube& cube, Job& job, std::span<Float> data, const FloatT
   });
 
   Float* next_nan = aside;
-  for (const Float& element : data) {
+  for (Float& element : data) {
     const Classified x{element};
     if (x.zero()) zero_signs.push_back(x.negative());
-    if (x.nan()) *next_nan++ = element;
+    if (!x.nan()) continue;
+    // Within the caller's block they are swapped, which loses nothing if the sort then fails.
+    *next_nan = job.in_place() ? element : std::exchange(element, *next_nan);
+    ++next_nan;
   }
 
   job.sort();

@@ -49,6 +49,11 @@ Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, c
   return Layout{counts};
 }
 
+void reserve_together(Cube& cube, std::size_t most_bytes, const std::function<void()>& reserve) {
+  constexpr std::size_t trifle = 64 << 10;
+  most_bytes <= trifle ? reserve() : fail_together(cube, reserve);
+}
+
 SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& ordering, bool stable,
                    std::uint64_t variant, Options options) {
   const SortKeys keys = keys_of(ordering);
@@ -96,18 +101,16 @@ Job::Job(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
       in_place_{!indexed_ && layout_ == plan.given},
       copy_memory_{shape_},
       scratch_memory_{shape_} {
-  fail_together(cube, [&] {
+  reserve_together(cube, static_cast<std::size_t>(plan.load.largest_block) * shape_.width, [&] {
     const std::size_t count = layout_.count(cube.rank());
     keys_ = in_place_ ? KeySpan{data.data(), count, shape_.width} : copy_memory_.reserve(count);
-    scratch_ = scratch_memory_.reserve(scratch_needed());
+    scratch_ = scratch_memory_.reserve(std::max(scratch_across(), ordering.room_to_sort(count)));
   });
   if (!in_place_) redistribute(cube, ordering.width, plan.given, data.data(), layout_, elements());
 }
 
-std::size_t Job::scratch_needed() const {
-  if (!plan_.algorithm.network) return keys_.count;
-  const std::size_t full = layout_.count(0);
-  return std::max(scratch_count(full, shape_.width), ordering_.is_vectorised() ? 0 : full);
+std::size_t Job::scratch_across() const {
+  return plan_.algorithm.network ? scratch_count(layout_.count(0), shape_.width) : keys_.count;
 }
 
 void Job::sort() {
@@ -128,13 +131,18 @@ void Job::sort() {
     sort_across(ThenByIndex{ordering_});
     detach_indices(keys_, plain, nullptr);
   } else {
-    sort_across(ordering_);
+    try {
+      sort_across(ordering_);
+    } catch (...) {
+      ordering_.decode(plain.data, plain.count);
+      throw;
+    }
   }
   ordering_.decode(plain.data, plain.count);
 }
 
 void Job::sort_across(const detail::Merger& order) {
-  const Block block{cube_, order, layout_, shape_, keys_, scratch_};
+  const Block block{cube_, order, layout_, shape_, keys_, scratch_.first(scratch_across())};
   if (plan_.algorithm.method == SortMethod::radix) {
     return radix_sort(block, *ordering_.radix_loops());
   }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include <xorcube/cube.hpp>
@@ -18,6 +19,9 @@ namespace xorcube::sorting {
 /// The sizes of all ranks' blocks. Throws on all ranks, saying that they differ in `what`, unless
 /// they pass the same `signature`.
 Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, const char* what);
+
+/// Runs `reserve` as `fail_together` does, unless no rank asks for more than any call may take.
+void reserve_together(Cube& cube, std::size_t most_bytes, const std::function<void()>& reserve);
 
 /// What all ranks have agreed on.
 struct SortPlan {
@@ -48,7 +52,7 @@ class Job {
   std::byte* elements() const { return keys_.data; }
 
  private:
-  std::size_t scratch_needed() const;
+  std::size_t scratch_across() const;
   void sort_across(const detail::Merger& order);
 
   Cube& cube_;

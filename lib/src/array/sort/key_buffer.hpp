@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+
+#include <xorcube/detail/memory.hpp>
 
 #include "array/sort/key_span.hpp"
-#include "runtime/scratch.hpp"
 
 namespace xorcube::sorting {
 
@@ -24,22 +24,18 @@ struct KeyShape {
   }
 };
 
-/// Uninitialised room for keys, which may ask for more alignment than a Scratch has.
+/// Uninitialised room for keys, aligned for them and to a cache line.
 class KeyBuffer {
  public:
   explicit KeyBuffer(KeyShape shape) : shape_{shape} {}
 
   /// What was there before may be lost. Throws an Error if memory runs out.
-  KeySpan reserve(std::size_t count) {
-    std::size_t space = count * shape_.width + shape_.alignment;
-    void* start = memory_.reserve(space);
-    std::align(shape_.alignment, count * shape_.width, start, space);
-    return {static_cast<std::byte*>(start), count, shape_.width};
-  }
+  KeySpan reserve(std::size_t count);
 
  private:
   KeyShape shape_;
-  Scratch memory_;
+  detail::Allocation<std::byte> memory_;
+  std::size_t capacity_ = 0;
 };
 
 }  // namespace xorcube::sorting

@@ -34,7 +34,10 @@ void with_width(std::size_t width, Loop loop) {
   switch (width) {
     case 4: return loop(std::integral_constant<std::size_t, 4>{});
     case 8: return loop(std::integral_constant<std::size_t, 8>{});
+    case 12: return loop(std::integral_constant<std::size_t, 12>{});
     case 16: return loop(std::integral_constant<std::size_t, 16>{});
+    case 24: return loop(std::integral_constant<std::size_t, 24>{});
+    case 32: return loop(std::integral_constant<std::size_t, 32>{});
     default: return loop(width);
   }
 }

@@ -1,107 +1,135 @@
-// A stable sort of records within one rank, by their radix keys.
+// A stable sort within one rank, by radix keys, in place and with a fixed amount of room.
 //
-// A block larger than the cache is split by its leading digit. A part that fits is sorted by two
-// digits, low and then high, which tell nearly all its keys apart; insertion does the rest. Digits
-// are taken from the range that the part's own keys span, so clustered keys cost only recursion.
-#include "array/sort/local_radix.hpp"
-
+// A large block is split into buckets. A bucket that fits in a cache is counted into more slots
+// than it has keys, by the leading digit of the range that they span, so that few share a slot.
+// Crowded slots are sorted in the same way, and insertion does the rest.
 #include <algorithm>
-#include <array>
-#include <numeric>
+#include <bit>
+#include <cstring>
+#include <vector>
 
-#include "array/sort/merge.hpp"
-#include "model/sort_cost.hpp"
+#include "array/sort/buckets.hpp"
+#include "array/sort/digits.hpp"
+#include "kernels/scan.hpp"
 
 namespace xorcube::sorting {
 namespace {
 
-using detail::Digit;
-using detail::KeyRange;
-using detail::RadixLoops;
-using sort_tuning::digit_bits;
-using Ends = std::array<std::size_t, std::size_t{1} << digit_bits>;
-
-/// Insertion takes parts up to this length, and moves no record farther.
+/// Insertion takes up to this many keys that are in no order.
 constexpr std::size_t reach = 24;
-/// A part of this size and its buffer stay in the last cache.
-constexpr std::size_t cached_bytes = 8 << 20;
-/// With this many bits more than log2 of the count, about one key in sixteen shares its digits.
-constexpr int spare_bits = 4;
 
-int bits_for(std::size_t count) { return static_cast<int>(std::bit_width(count - 1)); }
-
-void sort_part(const RadixLoops& loops, KeySpan keys, KeySpan buffer, KeySpan home);
-
-/// Sorts keys that are in order already by `leading`, which reaches to their top bit.
-void finish(const RadixLoops& loops, Digit leading, KeySpan keys, KeySpan buffer) {
-  const auto digit_at = [&](std::size_t i) { return leading.of(loops.range(keys.at(i), 1).least); };
-  for (std::size_t stuck = 0; (stuck = loops.insert(keys.data, keys.count, reach)) < keys.count;) {
-    const std::size_t crowded = digit_at(stuck);
-    const std::size_t begin = count_while(stuck, [&](auto i) { return digit_at(i) < crowded; });
-    const std::size_t end = count_while(keys.count, [&](auto i) { return digit_at(i) <= crowded; });
-    const KeySpan group = keys.part(begin, end);
-    sort_part(loops, group, buffer.first(group.count), group);
-    keys = keys.drop(end);
-  }
+/// The most elements that are counted at once.
+std::size_t cached_count(std::size_t width) {
+  constexpr std::size_t cached_bytes = 8 << 20;
+  return std::clamp<std::size_t>(cached_bytes / width, 128, 1 << 15);
 }
 
-void sort_in_cache(const RadixLoops& loops, KeyRange range, KeySpan keys, KeySpan buffer,
-                   KeySpan home) {
-  const int bits = bits_of(range);
-  const int used = std::min({bits, bits_for(keys.count) + spare_bits, 2 * digit_bits});
-  const int low = used <= 8 ? 0 : used / 2;
-  Ends ends;
-  if (low != 0) {
-    split_by(loops, digit_of(range, bits - used, low), keys, buffer, ends);
-    std::swap(keys, buffer);
-  }
-  split_by(loops, digit_of(range, bits - used + low, used - low), keys, buffer, ends);
-  if (used < bits) finish(loops, digit_of(range, bits - used, used), buffer, keys);
-  buffer.copy_to(home);
+int slot_bits(std::size_t count) {
+  return std::min(static_cast<int>(std::bit_width(std::max<std::size_t>(count, 1) - 1)) + 1, 16);
 }
 
-/// `home`, which gets the result, is `keys`, `buffer` or apart from both.
-void sort_part(const RadixLoops& loops, KeySpan keys, KeySpan buffer, KeySpan home) {
-  if (keys.count <= reach || loops.insert(keys.data, keys.count, 0) == keys.count) {
-    if (keys.count <= reach) loops.insert(keys.data, keys.count, reach);
-    keys.copy_to(home);
-    return;
-  }
-  const KeyRange range = loops.range(keys.data, keys.count);
-  const std::size_t bytes = keys.bytes().size();
-  if (bytes <= cached_bytes) return sort_in_cache(loops, range, keys, buffer, home);
+/// Where each part of the room begins, in bytes. Those with wider numbers come first.
+struct RoomLayout {
+  RoomLayout(std::size_t count, std::size_t width)
+      : cached{std::min(count, cached_count(width))},
+        trayfuls{count > cached ? count / tray_length(width) : 0},
+        counters{trayfuls * sizeof(std::size_t)},
+        digits{counters + (sizeof(std::uint32_t) << slot_bits(cached))},
+        owners{digits + cached * sizeof(std::uint16_t)},
+        elements{(owners + trayfuls + 63) / 64 * 64},
+        end{elements + cached * width} {}
 
-  constexpr std::size_t part_bytes = 32 << 10;
-  const int bits = std::min({bits_of(range), bits_for(bytes / part_bytes), digit_bits});
-  Ends ends;
-  split_by(loops, digit_of(range, bits_of(range) - bits, bits), keys, buffer, ends);
-  std::size_t begin = 0;
-  for (const std::size_t end : std::span{ends}.first(std::size_t{1} << bits)) {
-    // The space that earlier parts have left is in the cache, and their homes are not.
-    const std::size_t count = end - begin;
-    const KeySpan room = home.data != keys.data ? keys.first(count)
-                         : count <= begin       ? buffer.first(count)
-                                                : keys.part(begin, end);
-    sort_part(loops, buffer.part(begin, end), room, home.part(begin, end));
-    begin = end;
+  std::size_t cached;
+  std::size_t trayfuls;
+  std::size_t counters;
+  std::size_t digits;
+  std::size_t owners;
+  std::size_t elements;
+  std::size_t end;
+};
+
+class RadixSort {
+ public:
+  RadixSort(const detail::RadixLoops& loops, KeySpan keys, std::byte* room)
+      : loops_{loops}, room_{room}, layout_{keys.count, keys.width} {}
+
+  void sort(KeySpan keys) const {
+    if (keys.count <= reach) return loops_.insert(keys.data, keys.count);
+    if (loops_.in_order(keys.data, keys.count)) return;
+    const KeySpan buffer{room_ + layout_.elements, layout_.cached, keys.width};
+    if (keys.count <= buffer.count) return sort_in_cache(keys, buffer);
+
+    const BucketRoom room{.trays = buffer,
+                          .bucket_of = {at<std::uint8_t>(layout_.counters),
+                                        std::size_t{1} << slot_bits(buffer.count)},
+                          .origins = at<std::size_t>(0),
+                          .owners = at<std::uint8_t>(layout_.owners)};
+    for (const KeySpan bucket : split_into_buckets(loops_, keys, room)) sort(bucket);
   }
-}
+
+ private:
+  template <class T>
+  T* at(std::size_t offset) const {
+    return reinterpret_cast<T*>(room_ + offset);
+  }
+
+  void sort_in_cache(KeySpan keys, KeySpan buffer) const {
+    auto* const digits = at<std::uint16_t>(layout_.digits);
+    const detail::Digit digit =
+        leading_digit(loops_, keys, loops_.range(keys.data, keys.count), slot_bits(keys.count));
+    loops_.digits(keys.data, keys.count, digit, digits);
+
+    const std::span next{at<std::uint32_t>(layout_.counters), digit.of(digit.range.most) + 1U};
+    std::ranges::fill(next, 0);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < keys.count; ++i) ++next[digits[i]];
+    std::uint32_t sum = 0;
+    scan_(nullptr, &sum, next.data(), next.data(), next.size(), true);
+    scatter(keys.copy_to(buffer), keys.data, next.data(), [=](std::size_t i) { return digits[i]; });
+    if (digit.shift == 0) return;
+
+    for (const KeySpan slot : crowded_slots(keys, next)) sort(slot);
+    loops_.insert(keys.data, keys.count);
+  }
+
+  static std::vector<KeySpan> crowded_slots(KeySpan keys, std::span<const std::uint32_t> ends) {
+    constexpr std::size_t stride = 8;
+    std::vector<KeySpan> crowded;
+    std::size_t begin = 0;
+    for (std::size_t first = 0; first < ends.size(); first += stride) {
+      const auto some = ends.subspan(first, std::min(stride, ends.size() - first));
+      if (some.back() - begin > reach) {
+        for (const std::size_t end : some) {
+          if (end - begin > reach) crowded.push_back(keys.part(begin, end));
+          begin = end;
+        }
+      }
+      begin = some.back();
+    }
+    return crowded;
+  }
+
+  const detail::RadixLoops& loops_;
+  std::byte* room_;
+  RoomLayout layout_;
+  detail::ScanLoop scan_ = kernels::scan_table()[static_cast<int>(detail::Builtin::sum)]
+                                                [static_cast<int>(detail::Number::u32)]
+                                                    .scan;
+};
 
 }  // namespace
-
-void split_by(const RadixLoops& loops, Digit digit, KeySpan from, KeySpan to,
-              std::span<std::size_t> ends) {
-  ends = ends.first(digit.mask + 1);
-  std::ranges::fill(ends, 0);
-  loops.tally(from.data, from.count, digit, ends.data());
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
-  loops.scatter(from.data, from.count, digit, ends.data(), to.data);
-}
-
 }  // namespace xorcube::sorting
 
-void xorcube::detail::radix_sort(const RadixLoops& loops, void* elements, std::size_t count,
-                                 std::size_t width, void* buffer) {
-  const sorting::KeySpan keys{static_cast<std::byte*>(elements), count, width};
-  sorting::sort_part(loops, keys, {static_cast<std::byte*>(buffer), count, width}, keys);
+namespace xorcube::detail {
+
+std::size_t room_to_radix_sort(std::size_t count, std::size_t width) {
+  return (sorting::RoomLayout{count, width}.end + width - 1) / width;
 }
+
+void radix_sort(const RadixLoops& loops, void* elements, std::size_t count, std::size_t width,
+                void* room) {
+  const sorting::KeySpan keys{static_cast<std::byte*>(elements), count, width};
+  sorting::RadixSort{loops, keys, static_cast<std::byte*>(room)}.sort(keys);
+}
+
+}  // namespace xorcube::detail

@@ -11,7 +11,7 @@
 namespace xorcube::sorting {
 namespace {
 
-using detail::Direction;
+using detail::SortDirection;
 using detail::NumberOrder;
 using detail::Ordering;
 
@@ -20,7 +20,7 @@ struct Itself {
 };
 
 template <class Key>
-class NumberOrdering final : public detail::KeyOrdering<Key, Itself> {
+class NumberOrdering : public detail::KeyOrdering<Key, Itself> {
  public:
   explicit NumberOrdering(kernels::KeyCode code)
       : detail::KeyOrdering<Key, Itself>{{}}, code_{code} {}
@@ -35,9 +35,11 @@ class NumberOrdering final : public detail::KeyOrdering<Key, Itself> {
     if (code_ != kernels::KeyCode{}) kernels_.decode(keys, count, code_);
   }
 
-  void sort(void* keys, std::size_t count, void* /*buffer*/) const override {
+  void sort(void* keys, std::size_t count, void* /*room*/) const override {
     kernels::sort_keys(keys, count, sizeof(Key));
   }
+
+  std::size_t room_to_sort(std::size_t /*count*/) const override { return 0; }
 
   void merge(void* out, const void* a, std::size_t a_count, const void* b,
              std::size_t b_count) const noexcept override {
@@ -61,18 +63,50 @@ class NumberOrdering final : public detail::KeyOrdering<Key, Itself> {
   kernels::KeyCode code_;
 };
 
+/// Keys of 8 bytes take the radix sort, on processors where that is faster.
+class WideNumberOrdering final : public NumberOrdering<std::int64_t> {
+ public:
+  using NumberOrdering::NumberOrdering;
+
+  void sort(void* keys, std::size_t count, void* room) const override {
+    if (!radix_.beat_vqsort) return NumberOrdering::sort(keys, count, room);
+    detail::radix_sort(*this, keys, count, width, room);
+  }
+
+  std::size_t room_to_sort(std::size_t count) const override {
+    return radix_.beat_vqsort ? detail::room_to_radix_sort(count, width) : 0;
+  }
+
+  detail::KeyRange range(const void* keys, std::size_t count) const override {
+    return radix_.range(typed(keys), count);
+  }
+
+  void digits(const void* keys, std::size_t count, detail::Digit digit,
+              std::uint16_t* out) const override {
+    radix_.digits(typed(keys), count, digit, out);
+  }
+
+  void insert(void* keys, std::size_t count) const override {
+    radix_.insert(static_cast<std::int64_t*>(keys), count);
+  }
+
+ private:
+  const kernels::RadixKernels& radix_ = kernels::sort_table().radix;
+};
+
 template <class T, class Key = T>
-const Ordering& ordering_as(Direction direction) {
-  static const NumberOrdering<Key> ascending{kernels::key_code<T>(false)};
-  static const NumberOrdering<Key> descending{kernels::key_code<T>(true)};
-  return direction == Direction::ascending ? ascending : descending;
+const Ordering& ordering_as(SortDirection direction) {
+  using ForWidth = std::conditional_t<sizeof(Key) == 8, WideNumberOrdering, NumberOrdering<Key>>;
+  static const ForWidth ascending{kernels::key_code<T>(false)};
+  static const ForWidth descending{kernels::key_code<T>(true)};
+  return direction == SortDirection::ascending ? ascending : descending;
 }
 
 /// Returns false, having done nothing, if no ties differ.
 template <class Float>
 bool sort_floats_stably(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
                         NumberOrder order) {
-  const bool descending = order.direction == Direction::descending;
+  const bool descending = order.direction == SortDirection::descending;
   const std::span numbers{reinterpret_cast<Float*>(data.data()), data.size() / sizeof(Float)};
   const auto ties = find_ties<Float>(cube, numbers, descending, plan.given.total());
   if (!ties) return false;

@@ -13,6 +13,7 @@
 
 #include "array/sort/job.hpp"
 #include "array/sort/numbers.hpp"
+#include "array/sort/select.hpp"
 #include "kernels/sort.hpp"
 #include "runtime/plan.hpp"
 
@@ -52,13 +53,13 @@ double interpolate(double low, double high, double fraction) {
 
 std::vector<double> quantiles(Cube& cube, std::span<const std::byte> in, Number number,
                               std::span<const double> fractions) {
-  const NumberOrder order{number, Direction::ascending};
+  const NumberOrder order{number, SortDirection::ascending};
   const std::size_t width = sorting::ordering_of(order).width;
   std::uint64_t signature = sorting::variant_of(order);
   for (const double q : fractions) signature = mix(signature, std::bit_cast<std::uint64_t>(q));
-  const std::size_t total = sorting::agree_on_layout(cube, in.size() / width, signature,
-                                                     "the element type or the quantiles")
-                                .total();
+  const Layout layout = sorting::agree_on_layout(cube, in.size() / width, signature,
+                                                 "the element type or the quantiles");
+  const std::size_t total = layout.total();
   if (total == 0) throw Error{"an empty array has no quantiles"};
 
   const auto last = static_cast<double>(total - 1);
@@ -76,7 +77,7 @@ std::vector<double> quantiles(Cube& cube, std::span<const std::byte> in, Number 
   }
 
   std::vector<std::byte> found(neighbours.size() * width);
-  select(cube, in, order, neighbours, found);
+  sorting::select(cube, in.data(), layout, sorting::ordering_of(order), neighbours, found.data());
   const auto read = readers[static_cast<std::size_t>(number)];
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = interpolate(read(&found[2 * i * width]), read(&found[(2 * i + 1) * width]),

@@ -15,6 +15,7 @@
 
 #include "array/sort/algorithms.hpp"
 #include "array/sort/exchange.hpp"
+#include "array/sort/job.hpp"
 #include "array/sort/merge.hpp"
 #include "model/sort_cost.hpp"
 #include "topology/bits.hpp"
@@ -41,8 +42,14 @@ class Quicksort {
         held_{block.shape},
         spare_{block.shape},
         incoming_{block.shape},
-        sketch_memory_{block.shape},
-        keys_{block.keys.copy_to(held_.reserve(block.keys.count))} {}
+        sketch_memory_{block.shape} {
+    // Buffers grow if they must, but only a shortage that shows now can fail on all ranks at once.
+    const std::size_t likely = 3 * (block.layout.total() >> floor_log2(block.cube.size())) / 2;
+    reserve_together(block.cube, likely * block.shape.width, [&] {
+      for (KeyBuffer* buffer : {&held_, &spare_, &incoming_}) buffer->reserve(likely);
+      keys_ = block.keys.copy_to(held_.reserve(block.keys.count));
+    });
+  }
 
   void run() {
     const int dimensions = floor_log2(block_.cube.size());

@@ -4,6 +4,7 @@
 //
 // Any p and any blocks. Each key moves once for every 11 bits in which the keys differ.
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -11,13 +12,28 @@
 
 #include "array/sort/algorithms.hpp"
 #include "array/sort/exchange.hpp"
-#include "array/sort/local_radix.hpp"
+#include "array/sort/digits.hpp"
 #include "model/sort_cost.hpp"
 
 namespace xorcube::sorting {
 namespace {
 
 using detail::KeyRange;
+
+/// Copies `from` to `to`, grouped stably by the digit, and returns the size of each group.
+std::vector<std::size_t> split_by(const detail::RadixLoops& loops, detail::Digit digit,
+                                  KeySpan from, KeySpan to) {
+  std::vector<std::size_t> groups(digit.mask + 1);
+  for_each_piece(loops, digit, from, [&](KeySpan piece, const std::uint16_t* digits) {
+    for (std::size_t i = 0; i < piece.count; ++i) ++groups[digits[i]];
+  });
+  std::vector<std::size_t> next(groups.size());
+  std::exclusive_scan(groups.begin(), groups.end(), next.begin(), std::size_t{0});
+  for_each_piece(loops, digit, from, [&](KeySpan piece, const std::uint16_t* digits) {
+    scatter(piece, to.data, next.data(), [digits](std::size_t i) { return digits[i]; });
+  });
+  return groups;
+}
 
 /// How many keys go to each rank, given how many this rank has of each digit.
 std::vector<std::size_t> destinations(Cube& cube, const Layout& layout, Counts own) {
@@ -46,18 +62,16 @@ void radix_sort(const Block& block, const detail::RadixLoops& loops) {
         return KeyRange{std::min(a.least, b.least), std::max(a.most, b.most)};
       });
 
+  const auto key_bits = static_cast<int>(std::bit_width(range.width()));
   KeySpan keys = block.keys;
   KeySpan buffer = block.scratch;
-  for (int shift = 0; shift < bits_of(range); shift += sort_tuning::digit_bits) {
-    const detail::Digit digit =
-        digit_of(range, shift, std::min(sort_tuning::digit_bits, bits_of(range) - shift));
-    std::vector<std::size_t> groups(digit.mask + 1);
-    split_by(loops, digit, keys, buffer, groups);
-    std::adjacent_difference(groups.begin(), groups.end(), groups.begin());
-
-    const std::vector<std::size_t> outgoing = destinations(block.cube, block.layout, groups);
+  for (int shift = 0; shift < key_bits; shift += sort_tuning::digit_bits) {
+    const int bits = std::min(sort_tuning::digit_bits, key_bits - shift);
+    const detail::Digit digit{range, shift, static_cast<std::uint16_t>((1 << bits) - 1)};
+    const std::vector<std::size_t> outgoing =
+        destinations(block.cube, block.layout, split_by(loops, digit, keys, buffer));
     deliver(block.cube, buffer, outgoing, keys, announce(block.cube, outgoing));
-    split_by(loops, digit, keys, buffer, groups);
+    split_by(loops, digit, keys, buffer);
     std::swap(keys, buffer);
   }
   keys.copy_to(block.keys);

@@ -10,6 +10,7 @@
 #include <numeric>
 #include <span>
 
+#include "array/sort/exchange.hpp"
 #include "array/sort/merge.hpp"
 #include "array/sort/sampling.hpp"
 #include "model/sort_cost.hpp"
@@ -96,8 +97,7 @@ class Search {
         samples_.push_back(sample);
       }
     }
-    const std::span bits{reinterpret_cast<std::uint8_t*>(keys_.data), keys_.bytes().size()};
-    runs_.cube.allreduce(bits, bits, std::bit_or{});
+    share(runs_.cube, keys_);
   }
 
   void rank_samples() {

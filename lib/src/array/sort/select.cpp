@@ -1,7 +1,8 @@
 // Selection by sampling, after Floyd and Rivest. A sorted sample gives two keys that all but surely
-// enclose a place. One pass counts the elements below them and keeps the few between, and only
-// those are sorted, each on its own rank, and searched. No element changes rank but the samples.
-#include <xorcube/select.hpp>
+// enclose a place. One pass counts the elements below them and keeps the few between, and the same
+// is done with those, until the sample is all that is left. No element changes rank but the
+// samples.
+#include "array/sort/select.hpp"
 
 #include <fmt/format.h>
 
@@ -37,49 +38,52 @@ struct Bracket {
 
 class Selection {
  public:
-  /// `places` ascend.
+  /// `places` ascend, and `found` gets the keys at them.
   Selection(Cube& cube, const Ordering& ordering, const std::byte* elements, const Layout& layout,
-            Counts places)
+            Counts places, KeySpan found)
       : cube_{cube},
         ordering_{ordering},
         elements_{elements},
         layout_{layout},
         places_{places},
+        found_{found},
         shape_{ordering.width, ordering.alignment},
         draw_{layout.total(), sample_size(), 0} {
-    // Only the start of `room_` is ever touched, unless the sample misleads.
-    const std::size_t most = std::max(layout.count(cube.rank()), draw_.count());
-    fail_together(cube, [&] {
-      found_ = found_memory_.reserve(places.size());
-      sample_ = sample_memory_.reserve(draw_.count());
-      room_ = room_memory_.reserve(most);
-      buffer_ = buffer_memory_.reserve(ordering.is_vectorised() ? draw_.count() : most);
+    // Only the start of `kept_` is ever touched, unless the sample misleads.
+    const std::size_t count = sample_is_all() ? 0 : layout.count(cube.rank());
+    reserve_together(cube, layout.total() * shape_.width, [&] {
+      sample_ = sample_memory_.reserve(padded(draw_.count())).first(draw_.count());
+      kept_ = kept_memory_.reserve(count);
+      room_ = room_memory_.reserve(ordering.room_to_sort(std::max(count, draw_.count())));
     });
   }
 
-  /// The elements at the places.
-  KeySpan run() {
+  void run() {
     take_sample();
-    if (sample_.count == layout_.total()) {
+    if (sample_is_all()) {
       for (std::size_t i = 0; i < places_.size(); ++i) answer(i, sample_.at(places_[i]));
-    } else {
-      for (const Bracket& bracket : brackets()) {
-        if (!resolve(bracket)) resolve(unbounded(bracket.first_place, bracket.end_place));
-      }
+      return;
     }
-    ordering_.decode(found_.data, found_.count);
-    return found_;
+    for (const Bracket& bracket : brackets()) {
+      if (!resolve(bracket)) resolve(unbounded(bracket.first_place, bracket.end_place));
+    }
   }
 
  private:
-  /// Every rank sorts the sample, and its share of what is kept, which is about 3/√s of a block.
+  /// Every rank sorts the sample, and sifts again its share of what is kept, which is about 3/√s.
   std::size_t sample_size() const {
-    constexpr std::size_t most_bytes = 256 << 10;
+    constexpr std::size_t fewest = 192;
+    const std::size_t most = (256 << 10) / shape_.width + 1;
+    if (layout_.total() <= std::min(3 * fewest, most)) return layout_.total();
     const double block = static_cast<double>(layout_.total()) / cube_.size();
-    const auto balanced = static_cast<std::size_t>(std::cbrt(block * block));
-    return std::min(
-        {layout_.total(), std::max<std::size_t>(balanced, 128), most_bytes / shape_.width + 1});
+    const auto balanced = static_cast<std::size_t>(std::cbrt(block * block) / 3);
+    return std::min(std::max(balanced, fewest), most);
   }
+
+  bool sample_is_all() const { return draw_.count() == layout_.total(); }
+
+  /// Collectives are planned anew for each length, so short samples share a few lengths.
+  std::size_t padded(std::size_t count) const { return count | 255 / shape_.width; }
 
   /// What the caller's comparison throws must not strand the other ranks.
   void locally(const std::function<void()>& work) {
@@ -88,20 +92,20 @@ class Selection {
   }
 
   void take_sample() {
-    std::vector<std::size_t> counts(cube_.size());
-    KeySpan own = room_.first(0);
-    int rank = 0;
-    for (std::size_t i = 0; i < draw_.count(); ++i) {
-      const std::size_t index = draw_.position(i);
-      while (index >= layout_.end(rank)) ++rank;
-      ++counts[rank];
-      if (rank != cube_.rank()) continue;
-      std::memcpy(own.at(own.count++), elements_ + (index - layout_.begin(rank)) * own.width,
-                  own.width);
-    }
-    cube_.allgatherv(own.bytes(), sample_.bytes(), in_bytes(counts, own.width));
+    const KeySpan message{sample_.data, padded(sample_.count), sample_.width};
+    std::ranges::fill(message.bytes(), std::byte{0});
+    const std::size_t begin = layout_.begin(cube_.rank());
+    const auto drawn_before = [&](std::size_t index) {
+      return count_while(draw_.count(), [&](std::size_t i) { return draw_.position(i) < index; });
+    };
+    with_width(shape_.width, [&, end = drawn_before(layout_.end(cube_.rank()))](auto width) {
+      for (std::size_t i = drawn_before(begin); i < end; ++i) {
+        std::memcpy(sample_.at(i), elements_ + (draw_.position(i) - begin) * width, width);
+      }
+    });
+    share(cube_, message);
     ordering_.encode(sample_.data, sample_.count);
-    locally([&] { ordering_.sort(sample_.data, sample_.count, buffer_.data); });
+    locally([&] { ordering_.sort(sample_.data, sample_.count, room_.data); });
   }
 
   Bracket unbounded(std::size_t first_place, std::size_t end_place) const {
@@ -116,7 +120,8 @@ class Selection {
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const double fraction =
           static_cast<double>(places_[i]) / static_cast<double>(layout_.total());
-      const double margin = 3 * std::sqrt(size * fraction * (1 - fraction)) + 3;
+      const double margin =
+          3 * std::sqrt(size * fraction * (1 - fraction)) + 1 + 4 * std::abs(fraction - 0.5);
       const auto low = static_cast<std::ptrdiff_t>(std::floor(size * fraction - margin));
       const auto high = static_cast<std::ptrdiff_t>(size * fraction + margin);
       if (all.empty() || all.back().high < low) all.push_back({low, high, i, i});
@@ -141,14 +146,17 @@ class Selection {
     const void* low = bound(bracket.low);
     const void* high = bound(bracket.high);
     Sifted own;
-    locally([&] {
-      own = ordering_.sift(elements_, layout_.count(cube_.rank()), low, high, room_.data);
-      ordering_.sort(room_.data, own.between, buffer_.data);
-    });
-    const Sifted all = cube_.allreduce(own, [](const Sifted& a, const Sifted& b) {
-      return Sifted{a.below_low + b.below_low, a.up_to_low + b.up_to_low, a.between + b.between,
-                    a.up_to_high + b.up_to_high};
-    });
+    locally([&] { own = ordering_.sift(elements_, kept_.count, low, high, kept_.data); });
+    std::vector<Sifted> each(cube_.size());
+    cube_.allgather(std::span{&own, 1}, each);
+    Sifted all;
+    std::vector<std::size_t> kept;
+    kept.reserve(each.size());
+    for (const Sifted& part : each) {
+      all = {all.below_low + part.below_low, all.up_to_low + part.up_to_low,
+             all.between + part.between, all.up_to_high + part.up_to_high};
+      kept.push_back(part.between);
+    }
     if (places_[bracket.first_place] < all.below_low ||
         places_[bracket.end_place - 1] >= all.up_to_high) {
       return false;
@@ -165,9 +173,20 @@ class Selection {
         answer(i, high);
       }
     }
-    find_places({cube_, ordering_, shape_, room_.first(own.between), all.between}, between,
-                found_.drop(first_between));
+    if (!between.empty()) select_among_kept(Layout{kept}, between, found_.drop(first_between));
     return true;
+  }
+
+  /// If sifting has not shed most elements, as with many places, it is not tried again.
+  void select_among_kept(const Layout& kept, Counts places, KeySpan found) {
+    const KeySpan own = kept_.first(kept.count(cube_.rank()));
+    if (kept.total() < layout_.total() / 3) {
+      ordering_.decode(own.data, own.count);
+      Selection{cube_, ordering_, own.data, kept, places, found}.run();
+    } else {
+      locally([&] { ordering_.sort(own.data, own.count, room_.data); });
+      find_places({cube_, ordering_, shape_, own, kept.total()}, places, found);
+    }
   }
 
   Cube& cube_;
@@ -175,20 +194,19 @@ class Selection {
   const std::byte* elements_;
   const Layout& layout_;
   Counts places_;
+  KeySpan found_;
   KeyShape shape_;
   Draw draw_;
-  KeyBuffer found_memory_{shape_};
   KeyBuffer sample_memory_{shape_};
+  KeyBuffer kept_memory_{shape_};
   KeyBuffer room_memory_{shape_};
-  KeyBuffer buffer_memory_{shape_};
-  KeySpan found_;
   KeySpan sample_;
+  KeySpan kept_;
   KeySpan room_;
-  KeySpan buffer_;
 };
 
-void select(Cube& cube, std::span<const std::byte> in, const Ordering& ordering,
-            std::uint64_t variant, Places places, std::span<std::byte> out) {
+void check_and_select(Cube& cube, std::span<const std::byte> in, const Ordering& ordering,
+                      std::uint64_t variant, Places places, std::span<std::byte> out) {
   const std::size_t width = ordering.width;
   std::uint64_t signature = mix(mix(width, variant), out.size());
   for (const std::uint64_t place : places) signature = mix(signature, place + 1);
@@ -198,37 +216,49 @@ void select(Cube& cube, std::span<const std::byte> in, const Ordering& ordering,
     throw Error{fmt::format("there are {} places to select, but room for {} elements",
                             places.size(), out.size() / width)};
   }
-  if (places.empty()) return;
-
-  std::vector<std::size_t> distinct(places.begin(), places.end());
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  if (distinct.back() >= layout.total()) {
-    throw Error{fmt::format("there is no element {} among {}, counted from 0", distinct.back(),
-                            layout.total())};
+  for (const std::uint64_t place : places) {
+    if (place >= layout.total()) {
+      throw Error{
+          fmt::format("there is no element {} among {}, counted from 0", place, layout.total())};
+    }
   }
-
-  Selection selection{cube, ordering, in.data(), layout, distinct};
-  const KeySpan found = selection.run();
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const auto slot = std::ranges::lower_bound(distinct, places[i]) - distinct.begin();
-    std::memcpy(&out[i * width], found.at(slot), width);
-  }
+  select(cube, in.data(), layout, ordering, places, out.data());
 }
 
 }  // namespace
+
+void select(Cube& cube, const std::byte* elements, const Layout& layout, const Ordering& ordering,
+            Places places, std::byte* out) {
+  if (places.empty()) return;
+  std::vector<std::size_t> distinct(places.begin(), places.end());
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+
+  KeyBuffer memory{{ordering.width, ordering.alignment}};
+  KeySpan found;
+  reserve_together(cube, distinct.size() * ordering.width,
+                   [&] { found = memory.reserve(distinct.size()); });
+  Selection{cube, ordering, elements, layout, distinct, found}.run();
+  ordering.decode(found.data, found.count);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const auto slot = std::ranges::lower_bound(distinct, places[i]) - distinct.begin();
+    std::memcpy(out + i * found.width, found.at(slot), found.width);
+  }
+}
+
 }  // namespace xorcube::sorting
 
 namespace xorcube::detail {
 
 void select(Cube& cube, std::span<const std::byte> in, NumberOrder order, Places places,
             std::span<std::byte> out) {
-  sorting::select(cube, in, sorting::ordering_of(order), sorting::variant_of(order), places, out);
+  sorting::check_and_select(cube, in, sorting::ordering_of(order), sorting::variant_of(order),
+                            places, out);
 }
 
 void select(Cube& cube, std::span<const std::byte> in, const Ordering& ordering, Places places,
             std::span<std::byte> out) {
-  sorting::select(cube, in, ordering, 0, places, out);
+  sorting::check_and_select(cube, in, ordering, 0, places, out);
 }
 
 }  // namespace xorcube::detail
