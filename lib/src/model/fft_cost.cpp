@@ -61,7 +61,7 @@ double fftw_passes(const Length& whole, std::uint64_t part) {
   for (const std::uint64_t prime : whole.primes) {
     if (part % prime != 0) continue;
     part /= prime;
-    steps += std::log2(real(prime)) * (prime == 2 ? 1 : prime <= largest_small_prime ? 1.3 : 7);
+    steps += std::log2(real(prime)) * (prime == 2 ? 1 : prime <= largest_small_prime ? 1.3 : 12);
   }
   constexpr double cached_bits = 11;
   return 0.5 + 0.3 * steps + 2.5 * std::max(0.0, bits - cached_bits);
@@ -143,7 +143,7 @@ FftChoice Pricing::butterflies(const Length& length) const {
 /// memory in long pieces; narrow ones stay in the cache.
 Pricing::Pass Pricing::tiled_pass(std::uint64_t length, std::uint64_t count, int exchanges) const {
   constexpr double shortest_piece = 256;
-  constexpr double smallest_tile = 32 << 10;
+  constexpr double smallest_tile = 128 << 10;
   const auto price = [&](std::size_t tile) {
     const double tiles = std::ceil(share(count) / real(tile));
     const double numbers = real(tile) * real(length);

@@ -40,10 +40,14 @@ void check_kernels(std::size_t rows, std::size_t columns) {
   expect("copy", [&](std::size_t i) { return in[i]; });
   kernels.transpose({out.data(), rows}, {in, columns}, {rows, columns});
   expect("transpose", [&](std::size_t i) { return in[i % rows * columns + i / rows]; });
-  kernels.rotate_rows({out.data(), columns}, {in, columns}, {rows, columns}, other,
-                      {table, columns}, Direction::backward);
-  expect("rotate_rows",
-         [&](std::size_t i) { return in[i] * other[i / columns] * std::conj(table[i]); });
+  for (const bool past_cache : {false, true}) {
+    const signal::Buffer<Complex> aligned{count};
+    kernels.rotate_rows({aligned.data(), columns}, {in, columns}, {rows, columns},
+                        {other, {table, columns}, Direction::backward}, past_cache);
+    std::copy_n(aligned.data(), count, out.begin());
+    expect("rotate_rows",
+           [&](std::size_t i) { return in[i] * other[i / columns] * std::conj(table[i]); });
+  }
   kernels.rotate(out.data(), in, count, {factor, table});
   expect("rotate", [&](std::size_t i) { return in[i] * factor * table[i]; });
   kernels.butterfly(out.data(), in, -1, other, count, {factor});

@@ -29,7 +29,8 @@ class BatchFft {
   BatchFft(std::size_t length, std::size_t total, std::size_t batch, Side signal, Side spectrum,
            Planning planning);
 
-  /// From the signal to the spectrum or back. `count` is `batch`, or what is left at the end.
+  /// From the signal to the spectrum or back, in place if it was planned so. `count` is `batch`, or
+  /// what is left at the end.
   void operator()(Direction direction, const Complex* in, Complex* out, std::size_t count) const;
 
  private:

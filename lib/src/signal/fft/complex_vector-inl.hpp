@@ -28,6 +28,8 @@ struct Single {
 
   static HWY_INLINE Single load(const Complex* from) { return {from->real(), from->imag()}; }
   HWY_INLINE void store(Complex* to) const { *to = {real, imag}; }
+  /// Past the cache where that is possible, to an aligned address.
+  HWY_INLINE void stream(Complex* to) const { store(to); }
 
   /// this + weight · other
   HWY_INLINE Single plus(T weight, Single other) const {
@@ -69,6 +71,7 @@ struct Vector {
     return {hn::LoadU(D{}, reinterpret_cast<const T*>(from))};
   }
   HWY_INLINE void store(Complex* to) const { hn::StoreU(parts, D{}, reinterpret_cast<T*>(to)); }
+  HWY_INLINE void stream(Complex* to) const { hn::Stream(parts, D{}, reinterpret_cast<T*>(to)); }
 
   HWY_INLINE Vector plus(T weight, Vector other) const {
     return {hn::MulAdd(hn::Set(D{}, weight), other.parts, parts)};

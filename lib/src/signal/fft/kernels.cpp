@@ -1,9 +1,9 @@
 #include "signal/fft/kernels.hpp"
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
+#include <type_traits>
 
 #include "kernels/targets.hpp"
 
@@ -27,8 +27,8 @@ template <class Element>
 HWY_INLINE void prefetch_later_row(Grid<Element> grid, std::size_t row, std::size_t columns) {
   constexpr std::size_t rows_ahead = 8;
   constexpr std::size_t longest_unforeseen = 1024;
-  constexpr std::size_t page = 4096;
-  if (grid.pitch * sizeof(Element) < page) return;
+  constexpr std::size_t far_apart = 2048;
+  if (grid.pitch * sizeof(Element) < far_apart) return;
   const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(grid.data) +
                                (row + rows_ahead) * grid.pitch * sizeof(Element);
   const std::uintptr_t end = start + std::min(columns * sizeof(Element), longest_unforeseen);
@@ -114,13 +114,25 @@ HWY_INLINE void rotate(std::complex<T>* out, const std::complex<T>* in, std::siz
 }
 
 template <class T>
-void rotate_rows(Out<T> out, In<T> in, Extents extents, const std::complex<T>* factors, In<T> table,
-                 Direction direction) {
+void rotate_rows(Out<T> out, In<T> in, Extents extents, const RowRotations<T>& rotations,
+                 bool past_cache) {
+  const std::uintptr_t edges =
+      reinterpret_cast<std::uintptr_t>(out.data) | (out.pitch | extents.columns) * sizeof *out.data;
+  const bool in_whole_lines = edges % kernels::cache_line == 0;
   for (std::size_t row = 0; row < extents.rows; ++row) {
-    prefetch_later_row(in, row, extents.columns);
-    prefetch_later_row(out, row, extents.columns);
-    rotate<T>(out.from(row, 0).data, in.from(row, 0).data, extents.columns,
-              {factors[row], table.from(row, 0).data, direction});
+    const Rotation<T> rotation{rotations.factors[row], rotations.table.from(row, 0).data,
+                               rotations.direction};
+    const std::complex<T>* from = in.from(row, 0).data;
+    std::complex<T>* to = out.from(row, 0).data;
+    if (past_cache && in_whole_lines) {
+      with_rotation(extents.columns, rotation,
+                    [=]<class V>(V, std::size_t i, auto turn)
+                        XORCUBE_INLINE_LAMBDA { turn(V::load(from + i)).stream(to + i); });
+    } else {
+      prefetch_later_row(in, row, extents.columns);
+      prefetch_later_row(out, row, extents.columns);
+      rotate<T>(to, from, extents.columns, rotation);
+    }
   }
 }
 

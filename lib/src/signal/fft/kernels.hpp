@@ -18,6 +18,14 @@ struct Rotation {
   Direction direction = Direction::forward;
 };
 
+/// Row r is rotated by factors[r] and row r of the table.
+template <class T>
+struct RowRotations {
+  const std::complex<T>* factors = nullptr;
+  Grid<const std::complex<T>> table;
+  Direction direction = Direction::forward;
+};
+
 template <class T>
 struct FftKernels {
   using Complex = std::complex<T>;
@@ -30,9 +38,9 @@ struct FftKernels {
   void (*copy)(Out out, In in, Extents extents);
   /// The extents are those of `in`.
   void (*transpose)(Out out, In in, Extents extents);
-  /// Row r is rotated by factors[r] and row r of the table.
-  void (*rotate_rows)(Out out, In in, Extents extents, const Complex* factors, In table,
-                      Direction direction);
+  /// After writing past the cache, the caller must finish the streaming.
+  void (*rotate_rows)(Out out, In in, Extents extents, const RowRotations<T>& rotations,
+                      bool past_cache);
 
   // In these, `out` may be `in`.
 

@@ -13,14 +13,15 @@ namespace xorcube::signal {
 template <class Element>
 class Tiles {
  public:
-  /// What a rank sends and what it receives, each a block for every rank.
+  /// Each has a block for every rank: its rows of this rank's tile, or this rank's rows of its
+  /// tile.
   struct Trays {
-    explicit Trays(std::size_t size) : outgoing{size}, incoming{size} {
+    explicit Trays(std::size_t size) : tile{size}, parts{size} {
       // The padding travels too.
-      std::fill_n(outgoing.data(), size, Element{});
-      std::fill_n(incoming.data(), size, Element{});
+      std::fill_n(tile.data(), size, Element{});
+      std::fill_n(parts.data(), size, Element{});
     }
-    Buffer<Element> outgoing, incoming;
+    Buffer<Element> tile, parts;
   };
 
   Tiles(Ranks ranks, Extents matrix, std::size_t width)
@@ -29,6 +30,7 @@ class Tiles {
         width_{width},
         pitch_{pitch_for(matrix.rows, width)},
         block_rows_{ranks.share(0, matrix.rows).count},
+        has_rows_{ranks.share(ranks.me, matrix.rows).count != 0},
         all_to_all_{ranks, block_rows_ * pitch_ * sizeof(Element)} {}
 
   std::size_t count() const { return ceil_div(ranks_.share(0, columns_).count, width_); }
@@ -38,29 +40,21 @@ class Tiles {
   /// Those of this rank's tile.
   Stretch columns(std::size_t tile) const { return columns(ranks_.me, tile); }
 
-  /// Leaves the tile in the incoming tray. `pack(grid, columns)` supplies this rank's rows of some
-  /// columns.
+  /// Fills the tile's tray. `pack(grid, columns)` supplies this rank's rows of some columns.
   template <class Pack>
   void gather(const Trays& trays, std::size_t tile, Pack pack) const {
-    for (int rank = 0; rank < ranks_.size; ++rank) {
-      const Buffer<Element>& tray = all_to_all_.moves(rank) ? trays.outgoing : trays.incoming;
-      if (columns(rank, tile).count != 0) pack(block(tray, rank), columns(rank, tile));
-    }
-    swap(trays);
+    for_each_part(trays, tile, pack);
+    all_to_all_(trays.parts.data(), trays.tile.data());
   }
 
-  /// Takes the tile from the outgoing tray. `unpack(grid, columns)` gets this rank's rows of some
-  /// columns.
+  /// Hands out what is in that tray. `unpack(grid, columns)` gets this rank's rows of some columns.
   template <class Unpack>
   void scatter(const Trays& trays, std::size_t tile, Unpack unpack) const {
-    swap(trays);
-    for (int rank = 0; rank < ranks_.size; ++rank) {
-      const Buffer<Element>& tray = all_to_all_.moves(rank) ? trays.incoming : trays.outgoing;
-      if (columns(rank, tile).count != 0) unpack(block(tray, rank), columns(rank, tile));
-    }
+    all_to_all_(trays.tile.data(), trays.parts.data());
+    for_each_part(trays, tile, unpack);
   }
 
-  void swap(const Trays& trays) const { all_to_all_(trays.outgoing.data(), trays.incoming.data()); }
+  void rehearse(const Trays& trays) const { all_to_all_(trays.parts.data(), trays.tile.data()); }
 
  private:
   /// FFTW reads short columns where they lie, so they must not crowd into a few sets of the cache.
@@ -72,8 +66,15 @@ class Tiles {
   Stretch columns(int rank, std::size_t tile) const {
     return ranks_.share(rank, columns_).part(tile, width_);
   }
-  Grid<Element> block(const Buffer<Element>& tray, int rank) const {
-    return Grid<Element>{tray.data(), pitch_}.from(rank * block_rows_, 0);
+
+  template <class Visit>
+  void for_each_part(const Trays& trays, std::size_t tile, Visit visit) const {
+    if (!has_rows_) return;
+    for (int rank = 0; rank < ranks_.size; ++rank) {
+      const Grid<Element> tray{(all_to_all_.moves(rank) ? trays.parts : trays.tile).data(), pitch_};
+      const Stretch part = columns(rank, tile);
+      if (part.count != 0) visit(tray.from(rank * block_rows_, 0), part);
+    }
   }
 
   Ranks ranks_;
@@ -81,6 +82,7 @@ class Tiles {
   std::size_t width_;
   std::size_t pitch_;
   std::size_t block_rows_;
+  bool has_rows_;
   AllToAll all_to_all_;
 };
 

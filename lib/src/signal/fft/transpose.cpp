@@ -37,14 +37,18 @@ class Twiddles {
     }
   }
 
+  /// Forward, `out` is the whole matrix, and backward `in` is.
   void apply(Direction direction, Grid<Complex> out, Grid<const Complex> in, Stretch columns) {
     const double scale = scale_of(direction, length_);
     for (std::size_t row = 0; row < rows_.count; ++row) {
       factors_[row] =
           Complex{scale * facing(direction, roots_((rows_.first + row) * columns.first))};
     }
-    FftKernels<T>::best().rotate_rows(out, in, {rows_.count, columns.count}, factors_.data(),
-                                      {table_.data(), width_}, direction);
+    const bool past_cache = direction == Direction::forward &&
+                            kernels::worth_streaming(rows_.count * out.pitch * sizeof(Complex));
+    FftKernels<T>::best().rotate_rows(out, in, {rows_.count, columns.count},
+                                      {factors_.data(), {table_.data(), width_}, direction},
+                                      past_cache);
   }
 
  private:
@@ -69,10 +73,10 @@ class Transpose final : public Method<T> {
 
   void rehearse() override {
     signal_.rehearse();
-    first_pass_.swap(trays_);
+    first_pass_.rehearse(trays_);
     if (!spectrum_) return;
     spectrum_->rehearse();
-    second_pass_.swap(trays_);
+    second_pass_.rehearse(trays_);
   }
 
   Frequencies scrambled() const override {
@@ -81,8 +85,7 @@ class Transpose final : public Method<T> {
 
  private:
   Grid<Complex> work() const { return {work_.data(), skewed_pitch<Complex>(matrix_.columns)}; }
-  Complex* incoming() const { return trays_.incoming.data(); }
-  Complex* outgoing() const { return trays_.outgoing.data(); }
+  Complex* tray() const { return trays_.tile.data(); }
   /// Counted from this rank's first.
   Stretch rows_in(std::size_t tile) const {
     return Stretch{0, own_rows_.count}.part(tile, second_pass_.width());
@@ -90,9 +93,9 @@ class Transpose final : public Method<T> {
 
   void gather(const Tiles<Complex>& tiles, std::size_t tile, const RowView<Complex>& view,
               const Complex* block) const {
-    tiles.gather(trays_, tile, [&](Grid<Complex> tray, Stretch part) {
+    tiles.gather(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
       view.for_each_strip(block, [&](Grid<const Complex> strip, Stretch held) {
-        kernels_.copy(tray.from(held.first, 0), strip.from(0, part.first),
+        kernels_.copy(packed.from(held.first, 0), strip.from(0, part.first),
                       {held.count, part.count});
       });
     });
@@ -100,9 +103,9 @@ class Transpose final : public Method<T> {
 
   void scatter(const Tiles<Complex>& tiles, std::size_t tile, const RowView<Complex>& view,
                Complex* block) const {
-    tiles.scatter(trays_, tile, [&](Grid<Complex> tray, Stretch part) {
+    tiles.scatter(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
       view.for_each_strip(block, [&](Grid<Complex> strip, Stretch held) {
-        kernels_.copy(strip.from(0, part.first), tray.from(held.first, 0),
+        kernels_.copy(strip.from(0, part.first), packed.from(held.first, 0),
                       {held.count, part.count});
       });
     });
@@ -111,12 +114,12 @@ class Transpose final : public Method<T> {
   const FftKernels<T>& kernels_ = FftKernels<T>::best();
   Extents matrix_;
   Stretch own_rows_;
+  Buffer<Complex> work_;
   RowView<Complex> signal_;
   std::optional<RowView<Complex>> spectrum_;  ///< in natural order
   Tiles<Complex> first_pass_;
   Tiles<Complex> second_pass_;  ///< of the transposed matrix
   typename Tiles<Complex>::Trays trays_;
-  Buffer<Complex> work_;
   Twiddles<T> twiddles_;
   BatchFft<T> column_fft_;
   BatchFft<T> row_fft_;
@@ -126,25 +129,25 @@ template <class T>
 Transpose<T>::Transpose(const Task& task, const FftShape& shape)
     : matrix_{shape.rows, shape.columns},
       own_rows_{task.ranks.share(task.ranks.me, shape.rows)},
+      work_{own_rows_.count * skewed_pitch<Complex>(shape.columns)},
       signal_{task.ranks, matrix_, task.signal},
       first_pass_{task.ranks, matrix_, shape.tile_columns},
       second_pass_{task.ranks, {shape.columns, shape.rows}, shape.tile_rows},
       trays_{std::max(first_pass_.tray_size(),
                       task.spectrum ? second_pass_.tray_size()
                                     : shape.tile_rows * skewed_pitch<Complex>(shape.columns))},
-      work_{own_rows_.count * skewed_pitch<Complex>(shape.columns)},
       twiddles_{task.signal.total(), own_rows_, shape.tile_columns},
       column_fft_{shape.rows,
                   task.ranks.share(task.ranks.me, shape.columns).count,
                   shape.tile_columns,
-                  {{incoming(), first_pass_.pitch()}, columns},
-                  {{outgoing(), first_pass_.pitch()}, columns},
+                  {{tray(), first_pass_.pitch()}, columns},
+                  {{tray(), first_pass_.pitch()}, columns},
                   task.planning},
       row_fft_{shape.columns,
                own_rows_.count,
                shape.tile_rows,
                {work(), rows},
-               {{outgoing(), task.spectrum ? second_pass_.pitch() : work().pitch},
+               {{tray(), task.spectrum ? second_pass_.pitch() : work().pitch},
                 task.spectrum ? columns : rows},
                task.planning} {
   if (task.spectrum) {
@@ -158,19 +161,20 @@ void Transpose<T>::forward(const Complex* in, Complex* out) {
   signal_.fetch(in);
   for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
     gather(first_pass_, tile, signal_, in);
-    column_fft_(direction, incoming(), outgoing(), first_pass_.columns(tile).count);
-    first_pass_.scatter(trays_, tile, [&](Grid<Complex> tray, Stretch part) {
-      twiddles_.apply(direction, work().from(0, part.first), tray, part);
+    column_fft_(direction, tray(), tray(), first_pass_.columns(tile).count);
+    first_pass_.scatter(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      twiddles_.apply(direction, work().from(0, part.first), packed, part);
     });
   }
+  kernels::finish_streaming();
 
   for (std::size_t tile = 0; tile < second_pass_.count(); ++tile) {
     const auto [first, count] = rows_in(tile);
-    row_fft_(direction, work().from(first, 0).data, outgoing(), count);
+    row_fft_(direction, work().from(first, 0).data, tray(), count);
     if (spectrum_) {
       scatter(second_pass_, tile, *spectrum_, out);
     } else {
-      kernels_.copy({out + first * matrix_.columns, matrix_.columns}, {outgoing(), work().pitch},
+      kernels_.copy({out + first * matrix_.columns, matrix_.columns}, {tray(), work().pitch},
                     {count, matrix_.columns});
     }
   }
@@ -186,17 +190,17 @@ void Transpose<T>::inverse(const Complex* in, Complex* out) {
     if (spectrum_) {
       gather(second_pass_, tile, *spectrum_, in);
     } else {
-      kernels_.copy({incoming(), work().pitch}, {in + first * matrix_.columns, matrix_.columns},
+      kernels_.copy({tray(), work().pitch}, {in + first * matrix_.columns, matrix_.columns},
                     {count, matrix_.columns});
     }
-    row_fft_(direction, incoming(), work().from(first, 0).data, count);
+    row_fft_(direction, tray(), work().from(first, 0).data, count);
   }
 
   for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
-    first_pass_.gather(trays_, tile, [&](Grid<Complex> tray, Stretch part) {
-      twiddles_.apply(direction, tray, work().from(0, part.first), part);
+    first_pass_.gather(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      twiddles_.apply(direction, packed, work().from(0, part.first), part);
     });
-    column_fft_(direction, incoming(), outgoing(), first_pass_.columns(tile).count);
+    column_fft_(direction, tray(), tray(), first_pass_.columns(tile).count);
     scatter(first_pass_, tile, signal_, out);
   }
   signal_.deliver(out);
