@@ -31,17 +31,16 @@ void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::Wri
   }
 }
 
-void require_separate_indices(const Arguments& arguments) {
+void require_own_file(const Arguments& arguments, const char* option) {
   const auto resolved = [&](const char* name) {
     std::error_code unreadable;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(arguments[name]),
                                              unreadable);
   };
-  if (!arguments.has("indices")) return;
+  if (!arguments.has(option)) return;
   for (const char* other : {"output", "IN"}) {
-    if (arguments.has(other) && !resolved(other).empty() &&
-        resolved(other) == resolved("indices")) {
-      throw UsageError{"--indices needs a file of its own"};
+    if (arguments.has(other) && !resolved(other).empty() && resolved(other) == resolved(option)) {
+      throw UsageError{fmt::format("--{} needs a file of its own", option)};
     }
   }
 }

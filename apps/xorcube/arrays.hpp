@@ -29,8 +29,11 @@ bool output_is_an_input(const Arguments& arguments);
 /// Writes the result to --output, or else prints it.
 void deliver(Cube& cube, const Arguments& arguments, io::Elements block, io::WriteOptions options);
 
-/// Throws a UsageError if --indices names the input or the output.
-void require_separate_indices(const Arguments& arguments);
+/// Throws a UsageError if the option, such as "indices", names the input or the output.
+void require_own_file(const Arguments& arguments, const char* option);
+inline void require_separate_indices(const Arguments& arguments) {
+  require_own_file(arguments, "indices");
+}
 
 /// Calls `deliver_result`, and writes --indices if it is given. If either fails, no file is
 /// replaced.
