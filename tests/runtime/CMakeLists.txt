@@ -1,4 +1,4 @@
-xorcube_parallel_test(runtime *_test.cpp)
+xorcube_parallel_test(runtime *_test.cpp ../support/allocations.cpp)
 target_link_libraries(test_runtime PRIVATE collective_check)
 
 # What only a whole process can show.

@@ -2,29 +2,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
-#include <new>
 #include <optional>
 #include <thread>
 #include <vector>
 
+#include "support/allocations.hpp"
 #include "support/collective_check.hpp"
 #include "support/cube_test.hpp"
-
-namespace {
-thread_local std::size_t allocations = 0;
-}
-
-// Out of line, or g++ takes the pairing of new with free for a mistake.
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(bytes)) return memory;
-  throw std::bad_alloc{};
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
-  std::free(memory);
-}
 
 namespace xorcube {
 namespace {
@@ -124,9 +108,9 @@ TEST_P(Guest, ARepeatedCallAllocatesNothing) {
     (void)cube.exscan(1.0, 0.0, max);
   };
   calls();
-  const std::size_t before = allocations;
+  const std::size_t before = test::allocations();
   for (int i = 0; i < 5; ++i) calls();
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(test::allocations(), before);
 }
 
 TEST_P(Guest, MoreShapesThanThePlanCacheHoldsStayRight) {

@@ -3,9 +3,14 @@
 
 #include <xorcube/calibrate.hpp>
 #include <xorcube/cube.hpp>
+#include <xorcube/embedding.hpp>
 #include <xorcube/explain.hpp>
 #include <xorcube/extrema.hpp>
 #include <xorcube/filter.hpp>
+#include <xorcube/halo.hpp>
+#include <xorcube/mesh.hpp>
+#include <xorcube/mpi_library.hpp>
+#include <xorcube/normal.hpp>
 #include <xorcube/partition.hpp>
 #include <xorcube/predict.hpp>
 #include <xorcube/recurrence.hpp>

@@ -43,10 +43,6 @@ class Report {
 
 }  // namespace
 
-void add_to_report(const Plan& plan, double seconds) {
-  add_to_report(name_of(plan.operation), plan.algorithm->name, plan.payload_bytes, seconds);
-}
-
 void add_to_report(std::string_view call, std::string_view algorithm, std::size_t bytes,
                    double seconds) {
   static Report report;

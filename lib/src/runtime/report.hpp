@@ -1,12 +1,12 @@
 // XORCUBE_REPORT: a tally of this process's calls on all its cubes, printed when it exits.
 #pragma once
 
-#include "runtime/plan.hpp"
+#include <cstddef>
+#include <string_view>
 
 namespace xorcube {
 
-void add_to_report(const Plan& plan, double seconds);
-/// For an array algorithm, whose collectives are counted as well. The names must last.
+/// An array algorithm is counted beside its collectives. The names must last.
 void add_to_report(std::string_view call, std::string_view algorithm, std::size_t bytes,
                    double seconds);
 
