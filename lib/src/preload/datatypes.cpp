@@ -160,7 +160,7 @@ const Datatype* look_up_datatype(MPI_Datatype handle) {
                              static_cast<MPI_Aint>(bounds.extent),
                              bounds.is_dense(),
                              is_packed(handle),
-                             arithmetic_of(handle, size)};
+                             methods_for(handle, size, bounds.is_dense())};
   std::unique_lock lock{mutex};
   const auto [entry, is_new] = known.emplace(handle, description);
   const Datatype* const kept = &entry->second;

@@ -18,7 +18,7 @@ struct Datatype {
   bool is_dense;
   /// An element's data lies at its address just as MPI_Pack would write it.
   bool is_packed;
-  Arithmetic arithmetic;
+  Methods methods;
 };
 
 /// Between these two, MPI must be running.

@@ -11,19 +11,29 @@
 namespace xorcube::preload {
 namespace {
 
+using detail::Freedom;
 using detail::Number;
 
-constexpr unsigned set_of(std::initializer_list<Predefined> operators) {
+constexpr unsigned set_of(std::initializer_list<Operator> operators) {
   unsigned set = 0;
-  for (const Predefined op : operators) set |= 1U << static_cast<int>(op);
+  for (const Operator op : operators) set |= 1U << static_cast<int>(op);
   return set;
 }
 
-using enum Predefined;
+using enum Operator;
 constexpr unsigned algebraic = set_of({sum, product});
-constexpr unsigned ordering = set_of({Predefined::min, Predefined::max});
+constexpr unsigned ordering = set_of({Operator::min, Operator::max});
 constexpr unsigned bitwise = set_of({bit_and, bit_or, bit_xor});
 constexpr unsigned logical = set_of({logical_and, logical_or, logical_xor});
+
+/// What the standard lets the predefined operators do with a type.
+struct Arithmetic {
+  unsigned operators = 0;
+  bool is_exact = false;
+  Number number = Number::other;  ///< if it has vector kernels; of a complex number, its parts
+  bool is_complex = false;
+  std::array<detail::Combiner, 2> locators = {};  ///< MINLOC and MAXLOC
+};
 
 Arithmetic integer(unsigned operators, Number of_one_byte, std::size_t size) {
   if (size > sizeof(std::int64_t)) return {};
@@ -64,8 +74,6 @@ Arithmetic pair(std::size_t size) {
   return {.operators = set_of({min_location, max_location}),
           .locators = {detail::combiner_for<Pair>(lowest), detail::combiner_for<Pair>(highest)}};
 }
-
-}  // namespace
 
 Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size) {
   const auto is = [type](std::initializer_list<MPI_Datatype> types) {
@@ -113,6 +121,37 @@ Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size) {
   if (type == MPI_2REAL) return pair<float, float>(size);
   if (type == MPI_2DOUBLE_PRECISION) return pair<double, double>(size);
   return {};
+}
+
+Method method_for(Operator op, const Arithmetic& arithmetic, std::size_t size) {
+  if (op == min_location || op == max_location) {
+    return {arithmetic.locators[op == min_location ? 0 : 1], 1, size};
+  }
+  const bool has_kernel =
+      arithmetic.number != Number::other && op <= bit_xor && (op == sum || !arithmetic.is_complex);
+  const bool selects = op == Operator::min || op == Operator::max;
+  const Freedom freedom =
+      arithmetic.is_exact || (selects && has_kernel) ? Freedom::reorder : Freedom::none;
+  if (!has_kernel) return {{LibraryOperator::apply, nullptr, freedom}, 1, size};
+  const std::size_t parts = arithmetic.is_complex ? 2 : 1;
+  return {{nullptr, nullptr, freedom, static_cast<detail::Builtin>(op), arithmetic.number},
+          parts,
+          size / parts};
+}
+
+}  // namespace
+
+Methods methods_for(MPI_Datatype type, std::size_t size, bool is_dense) {
+  const Arithmetic arithmetic = arithmetic_of(type, size);
+  Methods methods;
+  for (unsigned op = 0; op < methods.size(); ++op) {
+    if ((arithmetic.operators >> op & 1U) != 0) {
+      methods[op] = method_for(static_cast<Operator>(op), arithmetic, size);
+    }
+  }
+  // A user's operator expects the type's own layout, gaps included, and gaps must not be written.
+  if (is_dense) methods[static_cast<int>(users)] = method_for(users, {}, size);
+  return methods;
 }
 
 // MPI's operators overwrite their right operand, so that is first copied to where the result goes.

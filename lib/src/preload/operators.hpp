@@ -13,8 +13,8 @@
 
 namespace xorcube::preload {
 
-/// MPI's predefined operators. The first seven are those of detail::Builtin.
-enum class Predefined : std::uint8_t {
+/// The first seven are those of detail::Builtin.
+enum class Operator : std::uint8_t {
   sum,
   product,
   min,
@@ -27,48 +27,45 @@ enum class Predefined : std::uint8_t {
   logical_xor,
   min_location,
   max_location,
-  none,  ///< a user's operator
+  users,
   invalid,
 };
 
-inline Predefined classify(MPI_Op op) {
-  if (op == MPI_SUM) return Predefined::sum;
-  if (op == MPI_MAX) return Predefined::max;
-  if (op == MPI_MIN) return Predefined::min;
-  if (op == MPI_PROD) return Predefined::product;
-  if (op == MPI_LAND) return Predefined::logical_and;
-  if (op == MPI_LOR) return Predefined::logical_or;
-  if (op == MPI_LXOR) return Predefined::logical_xor;
-  if (op == MPI_BAND) return Predefined::bit_and;
-  if (op == MPI_BOR) return Predefined::bit_or;
-  if (op == MPI_BXOR) return Predefined::bit_xor;
-  if (op == MPI_MINLOC) return Predefined::min_location;
-  if (op == MPI_MAXLOC) return Predefined::max_location;
+inline Operator classify(MPI_Op op) {
+  if (op == MPI_SUM) return Operator::sum;
+  if (op == MPI_MAX) return Operator::max;
+  if (op == MPI_MIN) return Operator::min;
+  if (op == MPI_PROD) return Operator::product;
+  if (op == MPI_LAND) return Operator::logical_and;
+  if (op == MPI_LOR) return Operator::logical_or;
+  if (op == MPI_LXOR) return Operator::logical_xor;
+  if (op == MPI_BAND) return Operator::bit_and;
+  if (op == MPI_BOR) return Operator::bit_or;
+  if (op == MPI_BXOR) return Operator::bit_xor;
+  if (op == MPI_MINLOC) return Operator::min_location;
+  if (op == MPI_MAXLOC) return Operator::max_location;
   const bool is_for_windows = op == MPI_REPLACE || op == MPI_NO_OP;
-  return op == MPI_OP_NULL || op == MPI_Op{} || is_for_windows ? Predefined::invalid
-                                                               : Predefined::none;
+  return op == MPI_OP_NULL || op == MPI_Op{} || is_for_windows ? Operator::invalid
+                                                               : Operator::users;
 }
 
-/// What the standard lets the predefined operators do with a type.
-struct Arithmetic {
-  bool allows(Predefined op) const { return (operators >> static_cast<int>(op) & 1U) != 0; }
-
-  unsigned operators = 0;
-  bool is_exact = false;
-  detail::Number number =
-      detail::Number::other;  ///< if it has vector kernels; of a complex, its parts
-  bool is_complex = false;
-  std::array<detail::Combiner, 2> locators = {};  ///< MINLOC and MAXLOC, on packed pairs
+/// How an operator combines the elements of a type.
+struct Method {
+  /// Without an `op` of its own, it takes a LibraryOperator.
+  detail::Combiner combiner;
+  /// Each element is combined as this many, as in a sum of complex numbers. 0 if it cannot be.
+  std::size_t parts = 0;
+  std::size_t part_size = 0;
 };
 
-/// Allows nothing unless `type` is one that the standard names for reductions.
-Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size);
+/// Indexed by Operator. They are worked out once for each type, since that would show in a call.
+using Methods = std::array<Method, static_cast<std::size_t>(Operator::invalid)>;
+
+/// Predefined operators apply only to the types that the standard names for them.
+Methods methods_for(MPI_Datatype type, std::size_t size, bool is_dense);
 
 /// An operator that only the MPI library can apply, through MPI_Reduce_local.
 struct LibraryOperator {
-  /// The result refers to this object.
-  detail::Combiner combiner(detail::Freedom freedom) const { return {apply, this, freedom}; }
-
   static void apply(const void* self, void* out, const void* left, const void* right,
                     std::size_t count);
 

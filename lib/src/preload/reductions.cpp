@@ -5,41 +5,26 @@
 namespace xorcube::preload {
 namespace {
 
-using detail::Builtin;
-using detail::Combiner;
-using detail::Number;
-
-/// How elements are combined. The sum of complex numbers is that of their two parts.
-struct Method {
-  Combiner combiner;
-  std::size_t parts = 1;
-};
-
-/// `op` is one that suits the type. The result may refer to `library`.
-Method method_for(Predefined op, const Arithmetic& arithmetic, const LibraryOperator& library) {
-  if (op == Predefined::min_location) return {arithmetic.locators[0]};
-  if (op == Predefined::max_location) return {arithmetic.locators[1]};
-  if (op == Predefined::none) return {library.combiner(Freedom::none)};
-
-  const bool has_kernel = arithmetic.number != Number::other && op <= Predefined::bit_xor &&
-                          (op == Predefined::sum || !arithmetic.is_complex);
-  const bool selects = op == Predefined::min || op == Predefined::max;
-  const Freedom freedom =
-      arithmetic.is_exact || (selects && has_kernel) ? Freedom::reorder : Freedom::none;
-  if (!has_kernel) return {library.combiner(freedom)};
-  return {{nullptr, nullptr, freedom, static_cast<Builtin>(op), arithmetic.number},
-          arithmetic.is_complex ? 2U : 1U};
+/// For the pairs of MINLOC and MAXLOC that have padding. `output` is null on a rank with no result.
+void run_packed(Context& context, detail::Call call, const Elements& input,
+                const Elements* output) {
+  call.input = call.output = PackedBuffer{input, context.input}.load();
+  if (output == nullptr) return context.cube->run(call);
+  const PackedBuffer result{*output, context.output};
+  call.output = result.data();
+  context.cube->run(call);
+  result.store();
 }
 
 }  // namespace
 
 Outcome reduce(Operation operation, const Reduction& reduction, MPI_Comm communicator) {
   const std::optional<Elements> output = elements_of(reduction.output);
-  const Predefined op = classify(reduction.op);
-  if (!output || op == Predefined::invalid) return Outcome::invalid_argument;
+  const Operator op = classify(reduction.op);
+  if (!output || op == Operator::invalid) return Outcome::invalid_argument;
   const Datatype& type = output->type;
-  const bool is_users = op == Predefined::none;
-  if (is_users ? !type.is_dense : !type.arithmetic.allows(op)) return Outcome::unusual_reduction;
+  const Method& method = type.methods[static_cast<int>(op)];
+  if (method.parts == 0) return Outcome::unusual_reduction;
   if (output->bytes() == 0) return Outcome::empty;
   if (!type.is_dense && is_too_long_to_pack(*output)) return Outcome::too_long;
 
@@ -58,31 +43,24 @@ Outcome reduce(Operation operation, const Reduction& reduction, MPI_Comm communi
     return Outcome::invalid_argument;
   }
 
+  // With braces g++ would first clear it by a string instruction, which waits for earlier sends.
+  detail::Call call;
+  call.operation = operation;
+  call.element_size = method.part_size;
+  call.input = input.address;
+  call.input_count = input.blocks * input.count * method.parts;
+  call.output = has_result ? output->address : input.address;
+  call.output_count = is_root ? output->count * method.parts : 0;
+  call.argument = reduction.root;
+  call.combiner = method.combiner;
   const LibraryOperator library{reduction.op, type.handle, type.size, &context.operand};
-  const auto [combiner, parts] = method_for(op, type.arithmetic, library);
-  const auto run = [&, combiner = combiner, parts = parts](const void* from, void* to) {
-    context.cube->run({.operation = operation,
-                       .element_size = parts == 1 ? type.size : type.size / 2,
-                       .input = from,
-                       .input_count = input.blocks * input.count * parts,
-                       .output = to,
-                       .output_count = is_root ? output->count * parts : 0,
-                       .argument = reduction.root,
-                       .combiner = combiner});
-  };
-  // A user's operator expects the type's own order, which packing could change.
-  if (type.is_dense) {
-    run(input.address, has_result ? output->address : input.address);
-    return Outcome::taken;
+  if (call.combiner.op == nullptr) call.combiner.op = &library;
+  if (type.is_dense) [[likely]] {
+    context.cube->run(call);
+  } else {
+    const Elements result = *output;
+    run_packed(context, call, Elements{input}, has_result ? &result : nullptr);
   }
-  std::byte* const from = PackedBuffer{input, context.input}.load();
-  if (!has_result) {
-    run(from, from);
-    return Outcome::taken;
-  }
-  const PackedBuffer result{*output, context.output};
-  run(from, result.data());
-  result.store();
   return Outcome::taken;
 }
 

@@ -16,6 +16,9 @@ void fail_together(Cube& cube, const std::function<void()>& local_work) {
     failure = "rank " + std::to_string(cube.rank()) + " is out of memory";
   } catch (const std::exception& error) {
     failure = error.what();
+  } catch (...) {
+    failure =
+        "rank " + std::to_string(cube.rank()) + " threw something other than a std::exception";
   }
 
   const Root first{cube.allreduce(failure ? cube.rank() : cube.size(), min)};
