@@ -54,11 +54,11 @@ TEST(Endpoint, DeliversWholeElementsInOrderThroughATinyPool) {
       std::vector<std::byte> arrived;
       std::size_t done = 0;
       for (bool sent = false, received = false; !sent || !received; std::this_thread::yield()) {
-        while (!sent && endpoint.push(to, number, outgoing, done, 3))
+        while (!sent && endpoint.push(to, number, outgoing, done, 3, number % 3 != 0))
           sent = done == outgoing.size();
         const Slot* slot = received ? nullptr : endpoint.peek(from, number, outgoing.size());
         if (slot == nullptr) continue;
-        const auto piece = Endpoint::contents(from, *slot);
+        const auto piece = endpoint.contents(*slot);
         EXPECT_EQ(piece.size() % 3, 0U);
         arrived.insert(arrived.end(), piece.begin(), piece.end());
         endpoint.pop(from, outgoing.size());
@@ -70,6 +70,34 @@ TEST(Endpoint, DeliversWholeElementsInOrderThroughATinyPool) {
   std::vector<std::jthread> threads;
   threads.reserve(ranks);
   for (int rank = 0; rank < ranks; ++rank) threads.emplace_back(run, rank);
+}
+
+TEST(Endpoint, AShuttleBelongsToItsLatestReceiver) {
+  Node node{{2}};
+  Endpoint& giver = node.endpoints[0];
+  Endpoint& taker = node.endpoints[1];
+  const std::vector first(300, std::byte{1});
+  const std::vector second(500, std::byte{2});
+  for (int i = 0; i <= Layout::shuttles; ++i) {
+    EXPECT_EQ(giver.has_shuttle(), i < Layout::shuttles);
+    std::size_t done = 0;
+    ASSERT_TRUE(giver.push(giver.peer(1), 7, first, done, 1, true));
+  }
+
+  const Slot& arrived = *taker.peek(taker.peer(0), 7, first.size());
+  const std::byte* const shuttle = taker.contents(arrived).data();
+  const auto refill = [&](std::span<std::byte> contents, std::span<const std::byte> next) {
+    EXPECT_TRUE(std::ranges::equal(contents, first));
+    std::ranges::copy(next, contents.data());
+  };
+  std::size_t done = 0;
+  ASSERT_TRUE(taker.pass_on(taker.peer(0), arrived, refill, taker.peer(0), 7, second, done, 1));
+
+  const auto answer = giver.contents(*giver.peek(giver.peer(1), 7, second.size()));
+  EXPECT_EQ(answer.data(), shuttle);
+  EXPECT_TRUE(std::ranges::equal(answer, second));
+  giver.pop(giver.peer(1), second.size());
+  EXPECT_TRUE(giver.has_shuttle());
 }
 
 TEST(Endpoint, AFullMailboxWaitsForCredit) {

@@ -1,6 +1,8 @@
 #include "runtime/assembler.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "kernels/stream.hpp"
 
@@ -24,6 +26,20 @@ Work work_of(const Step& step, std::size_t size) {
           .meeting = step.meeting};
 }
 
+void mark_answered_sends(std::span<Instruction> messages) {
+  std::set<std::pair<int, std::size_t>> long_receives;
+  for (const Instruction& message : messages) {
+    if (message.kind == Kind::receive && message.peer != nullptr &&
+        message.bytes > shm::Slot::capacity) {
+      long_receives.emplace(message.rank, message.bytes);
+    }
+  }
+  for (Instruction& message : messages) {
+    message.is_answered =
+        message.kind == Kind::send && long_receives.contains({message.rank, message.bytes});
+  }
+}
+
 void assemble_round(Plan& plan, const Round& round, const Fabric& fabric) {
   std::vector<Instruction>& list = plan.instructions;
   const std::size_t first = list.size();
@@ -43,6 +59,7 @@ void assemble_round(Plan& plan, const Round& round, const Fabric& fabric) {
 
   add(Kind::send, round.sends);
   add(Kind::receive, round.receives);
+  mark_answered_sends(std::span{list}.subspan(first));
   // MPI's messages start first: they travel by themselves, while a receive in shared memory may
   // spin.
   std::stable_partition(list.begin() + static_cast<std::ptrdiff_t>(first), list.end(),

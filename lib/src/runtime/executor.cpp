@@ -1,5 +1,7 @@
 #include "runtime/executor.hpp"
 
+#include "kernels/stream.hpp"
+
 namespace xorcube {
 
 using Kind = Instruction::Kind;
@@ -8,22 +10,23 @@ Executor::Executor(const Fabric& fabric)
     : endpoint_{fabric.endpoint()}, mpi_{fabric.communicator} {}
 
 [[gnu::always_inline]] inline bool Executor::push(Transit& message) {
-  const auto& [instruction, part, done, next] = message;
-  return endpoint_->push(*instruction->peer, stamp_,
-                         {workspace_.address(instruction->work.left, part.offset), part.count},
-                         message.done, workspace_.element_size());
+  const Instruction& send = *message.instruction;
+  return endpoint_->push(*send.peer, stamp_, bytes_of(message), message.done,
+                         workspace_.element_size(), send.is_answered);
 }
 
 [[gnu::always_inline]] inline bool Executor::pull(Transit& message) {
   auto& [instruction, part, done, next] = message;
   const shm::Slot* const slot = endpoint_->peek(*instruction->peer, stamp_, part.count);
   if (slot == nullptr) return false;
-  const std::span<const std::byte> piece = shm::Endpoint::contents(*instruction->peer, *slot);
+  const std::span<const std::byte> piece = endpoint_->contents(*slot);
   if (instruction->trails_send && !outgoing_.empty() && outgoing_[0].done < done + piece.size()) {
     return false;
   }
-  workspace_.apply(*instruction, part.offset + done, piece.size(), piece.data());
-  endpoint_->pop(*instruction->peer, part.count);
+  if (outgoing_.empty() || !pass_on(message, *slot)) {
+    workspace_.apply(*instruction, part.offset + done, piece.size(), piece.data());
+    endpoint_->pop(*instruction->peer, part.count);
+  }
   done += piece.size();
   return true;
 }
@@ -75,7 +78,7 @@ Executor::State Executor::advance(int polls) {
     } else if (at->kind == Kind::await) {
       if (!in_transit_) continue;
       next_ = at;
-      if (!stream()) return State::awaiting_memory;
+      if (!stream(polls)) return State::awaiting_memory;
       if (mpi_.pending()) return State::awaiting_mpi;
       in_transit_ = false;
       ++moves_;
@@ -118,18 +121,54 @@ void Executor::enqueue(const Transit& incoming) {
   incoming_.push_back(incoming);
 }
 
+/// A peer that has been sent a shuttle will soon send it back. It may be late or busy, though, so
+/// after some looks the pool takes over. A caller that does not poll never waits.
+bool Executor::awaits_shuttle(const Transit& outgoing, int polls) {
+  const shm::Peer& peer = *outgoing.instruction->peer;
+  const bool awaits = outgoing.instruction->is_answered && peer.owes_shuttle && peer.last_awaited &&
+                      !endpoint_->has_shuttle() && looks_for_shuttle_ < 4 * (polls - 1);
+  looks_for_shuttle_ = awaits ? looks_for_shuttle_ + 1 : 0;
+  return awaits;
+}
+
+/// Takes in a piece and sends the next outgoing one in its place, if both go by shuttle.
+bool Executor::pass_on(Transit& incoming, const shm::Slot& slot) {
+  const Instruction& receive = *incoming.instruction;
+  Transit& outgoing = outgoing_[next_outgoing_];
+  // An output that goes past the cache is better written in long stretches.
+  if (!shm::Endpoint::is_shuttle(slot) || !outgoing.instruction->is_answered ||
+      outgoing.part.count <= shm::Slot::capacity || kernels::worth_streaming(receive.bytes)) {
+    return false;
+  }
+  const auto refill = [&](std::span<std::byte> piece, std::span<const std::byte> next) {
+    workspace_.apply_and_refill(receive, incoming.part.offset + incoming.done, piece, next);
+  };
+  if (!endpoint_->pass_on(*receive.peer, slot, refill, *outgoing.instruction->peer, stamp_,
+                          bytes_of(outgoing), outgoing.done, workspace_.element_size())) {
+    return false;
+  }
+  looks_for_shuttle_ = 0;
+  retire_if_sent();
+  return true;
+}
+
+void Executor::retire_if_sent() {
+  const Transit& message = outgoing_[next_outgoing_];
+  if (message.done == message.part.count && ++next_outgoing_ == outgoing_.size()) {
+    outgoing_.clear();
+    next_outgoing_ = 0;
+  }
+}
+
 /// Sends and receives chunks in turn, so that data is used while it is still in the cache. True
 /// once the round's messages in shared memory are done.
-bool Executor::stream() {
+bool Executor::stream(int polls) {
   while (!outgoing_.empty() || !heads_.empty()) {
     const std::uint64_t moves_before = moves_;
-    if (!outgoing_.empty() && push(outgoing_[next_outgoing_])) {
+    if (!outgoing_.empty() && !awaits_shuttle(outgoing_[next_outgoing_], polls) &&
+        push(outgoing_[next_outgoing_])) {
       ++moves_;
-      const Transit& message = outgoing_[next_outgoing_];
-      if (message.done == message.part.count && ++next_outgoing_ == outgoing_.size()) {
-        outgoing_.clear();
-        next_outgoing_ = 0;
-      }
+      retire_if_sent();
     }
 
     for (std::size_t i = 0; i < heads_.size(); ++i) {

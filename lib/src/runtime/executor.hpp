@@ -52,13 +52,21 @@ class Executor {
     std::size_t next_from_peer = 0;  // an index of `incoming_`, or 0 for none
   };
 
+  std::span<const std::byte> bytes_of(const Transit& outgoing) const {
+    return {workspace_.address(outgoing.instruction->work.left, outgoing.part.offset),
+            outgoing.part.count};
+  }
+
   void send(const Instruction& instruction, Range part);
   void receive(const Instruction& instruction, Range part, int polls);
   bool push(Transit& message);
+  bool awaits_shuttle(const Transit& outgoing, int polls);
+  bool pass_on(Transit& incoming, const shm::Slot& slot);
+  void retire_if_sent();
   bool pull(Transit& message);
   void make_room(std::size_t messages);
   void enqueue(const Transit& incoming);
-  bool stream();
+  bool stream(int polls);
   const Instruction* repeat(const Instruction& loop);
 
   const Instruction* next_ = nullptr;
@@ -72,6 +80,7 @@ class Executor {
 
   std::vector<Transit> outgoing_;
   std::size_t next_outgoing_ = 0;
+  int looks_for_shuttle_ = 0;
   std::vector<Transit> incoming_;
   /// Messages from one peer arrive in order. These are the first unfinished ones of each.
   std::vector<std::size_t> heads_;

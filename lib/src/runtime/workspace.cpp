@@ -5,6 +5,7 @@
 
 #include <xorcube/detail/normal_call.hpp>
 
+#include "kernels/pass_through.hpp"
 #include "kernels/stream.hpp"
 #include "kernels/strided_copy.hpp"
 
@@ -35,6 +36,26 @@ void Workspace::repeat_init(const void* init) {
     std::memcpy(run + filled, run, std::min(filled, run_bytes_ - filled));
   }
   init_size_ = element_size_;
+}
+
+void Workspace::apply_and_refill(const Instruction& instruction, std::size_t skipped,
+                                 std::span<std::byte> piece,
+                                 std::span<const std::byte> next) const {
+  std::size_t done = 0;
+  if (!instruction.work.combines) {
+    done = std::min(piece.size(), next.size());
+    kernels::pass_through(address(instruction.work.out, skipped), piece.data(), next.data(), done);
+  }
+  // Short enough that reading the piece and writing it overlap in the processor.
+  const std::size_t tile = std::max<std::size_t>(elements_in(1024), 1) * element_size_;
+  for (; done < piece.size() || done < next.size(); done += tile) {
+    if (done < piece.size()) {
+      apply(instruction, skipped + done, std::min(tile, piece.size() - done), &piece[done]);
+    }
+    if (done < next.size()) {
+      kernels::copy_vectors(piece.data() + done, &next[done], std::min(tile, next.size() - done));
+    }
+  }
 }
 
 void Workspace::apply_with_care(const Instruction& instruction, std::byte* out,

@@ -53,6 +53,10 @@ class Workspace {
     }
   }
 
+  /// The same for the message `piece`, whose memory gets a copy of `next` as soon as it is read.
+  void apply_and_refill(const Instruction& instruction, std::size_t skipped,
+                        std::span<std::byte> piece, std::span<const std::byte> next) const;
+
  private:
   std::byte*& base(Buffer buffer) { return bases_[static_cast<int>(buffer)]; }
 

@@ -5,39 +5,54 @@
 namespace xorcube::shm {
 
 Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int> ranks, int me)
-    : slot_mask_{layout.slots() - 1}, chunk_bytes_{layout.chunk_bytes} {
+    : slot_mask_{layout.slots() - 1}, chunk_bytes_{layout.chunk_bytes}, segment_{segment} {
   const auto region = [&](int owner) { return segment + owner * layout.region_bytes(); };
   const auto credit = [&](int owner, int sender) {
     return reinterpret_cast<Credit*>(region(owner) + layout.mailbox_offset(sender));
   };
   notice_ = reinterpret_cast<Notice*>(region(me));
   pool_ = {region(me) + layout.pool_offset(), layout.pool_bytes};
+  shuttles_.reserve(static_cast<std::size_t>(layout.ranks) * Layout::shuttles);
+  for (int i = 0; i < Layout::shuttles; ++i) {
+    shuttles_.push_back(me * layout.region_bytes() + layout.shuttle_offset(i));
+  }
   for (int other = 0; other < layout.ranks; ++other) {
     peers_.push_back({.outbox = reinterpret_cast<Slot*>(credit(other, me) + 1),
                       .inbox = reinterpret_cast<Slot*>(credit(me, other) + 1),
                       .their_credit = credit(other, me),
                       .own_credit = credit(me, other),
-                      .their_pool = region(other) + layout.pool_offset(),
                       .notice = reinterpret_cast<Notice*>(region(other)),
                       .rank = ranks[other]});
   }
 }
 
-bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message,
-                          std::size_t& done, std::size_t element_size) {
+std::size_t Endpoint::piece_bytes(std::size_t length, std::size_t done,
+                                  std::size_t element_size) const {
   // Even a message that would fit one chunk goes in a few, so that both ends copy at once.
   constexpr std::size_t shortest_chunk = 4096;
-  std::size_t bytes = std::min(std::max(message.size() / 4, shortest_chunk), chunk_bytes_);
-  if (message.size() - done <= bytes) {
-    bytes = message.size() - done;
-  } else if (element_size <= chunk_bytes_) {
-    bytes = std::max(bytes - bytes % element_size, element_size);
-  }
+  const std::size_t bytes = std::min(std::max(length / 4, shortest_chunk), chunk_bytes_);
+  if (length - done <= bytes) return length - done;
+  return element_size > chunk_bytes_ ? bytes : std::max(bytes - bytes % element_size, element_size);
+}
 
-  const std::optional<std::size_t> offset = lease(to, bytes);
-  if (!offset) return false;
-  to.writer.write(pool_.data() + *offset, message.data() + done, bytes);
-  slot.chunk = {static_cast<std::uint32_t>(*offset), static_cast<std::uint32_t>(bytes)};
+bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message,
+                          std::size_t& done, std::size_t element_size, bool is_answered) {
+  const std::size_t bytes = piece_bytes(message.size(), done, element_size);
+  const bool in_shuttle = is_answered && has_shuttle();
+  std::byte* room = nullptr;
+  if (in_shuttle) {
+    room = segment_ + shuttles_.back();
+    shuttles_.pop_back();
+    kernels::copy(room, &message[done], bytes);
+  } else if (const std::optional<std::size_t> offset = lease(to, bytes)) {
+    room = &pool_[*offset];
+    to.writer.write(room, &message[done], bytes);
+  } else {
+    return false;
+  }
+  slot.chunk = {static_cast<std::uint64_t>(room - segment_), static_cast<std::uint32_t>(bytes),
+                in_shuttle};
+  to.owes_shuttle = in_shuttle;
   done += bytes;
   return true;
 }

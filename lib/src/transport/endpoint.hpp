@@ -21,7 +21,6 @@ struct Peer {
   Slot* inbox = nullptr;
   const Credit* their_credit = nullptr;
   Credit* own_credit = nullptr;
-  const std::byte* their_pool = nullptr;
   const Notice* notice = nullptr;
   std::uint32_t sent = 0;
   std::uint32_t consumed = 0;  ///< of those sent, when last read
@@ -29,6 +28,8 @@ struct Peer {
   /// Slots sent, or if negative received, since the traffic last changed direction.
   std::int64_t streak = 0;
   ChunkWriter writer;
+  /// The latest chunk went in a shuttle, and none has come back since.
+  bool owes_shuttle = false;
   int rank = 0;  ///< in the cube
   /// For the user, which queues its receives by peer.
   std::optional<std::size_t> last_awaited;
@@ -45,24 +46,43 @@ class Endpoint {
   std::size_t longest_whole_element() const { return chunk_bytes_; }
 
   /// Sends the next piece of `message`, cut at a multiple of `element_size`, and advances `done`.
-  /// False if there is no room yet.
+  /// False if there is no room yet. A message that `to` answers in kind takes a shuttle if it can.
   bool push(Peer& to, Stamp stamp, std::span<const std::byte> message, std::size_t& done,
-            std::size_t element_size) {
-    if (to.sent - to.consumed > slot_mask_ && to.sent - refresh(to) > slot_mask_) return false;
+            std::size_t element_size, bool is_answered = false) {
+    if (!has_slot_for(to)) return false;
     Slot& slot = to.outbox[to.sent & slot_mask_];
     if (message.size() <= Slot::capacity) {
       fill_payload(slot, message);
       done = message.size();
-    } else if (!fill_chunk(to, slot, message, done, element_size)) {
+    } else if (!fill_chunk(to, slot, message, done, element_size, is_answered)) {
       return false;
     }
-    slot.stamp = stamp;
-    slot.length = message.size();
-    slot.sequence.store(++to.sent, std::memory_order_release);
-    to.streak = std::max<std::int64_t>(to.streak, 0) + 1;
-    if (to.streak > lookahead && to.sent - to.consumed + lookahead <= slot_mask_) {
-      prefetch<true>(to.outbox[(to.sent + lookahead - 1) & slot_mask_], message.size());
-    }
+    post(to, slot, stamp, message.size());
+    return true;
+  }
+
+  bool has_shuttle() const { return !shuttles_.empty(); }
+  static bool is_shuttle(const Slot& slot) {
+    return slot.length > Slot::capacity && slot.chunk.in_shuttle;
+  }
+
+  /// Pops the shuttle in `arrived` and pushes the next piece of the long `message` in it, once
+  /// `refill(contents, piece)` has used the one and put the other in its place. False, with nothing
+  /// done, if there is no room yet.
+  template <class Refill>
+  bool pass_on(Peer& from, const Slot& arrived, Refill refill, Peer& to, Stamp stamp,
+               std::span<const std::byte> message, std::size_t& done, std::size_t element_size) {
+    if (!has_slot_for(to)) return false;
+    const Chunk old = arrived.chunk;
+    const std::size_t bytes = piece_bytes(message.size(), done, element_size);
+    refill(std::span{segment_ + old.offset, old.bytes}, message.subspan(done, bytes));
+    release_slot(from, arrived.length);
+    Slot& slot = to.outbox[to.sent & slot_mask_];
+    slot.chunk = {old.offset, static_cast<std::uint32_t>(bytes), true};
+    from.owes_shuttle = false;
+    to.owes_shuttle = true;
+    done += bytes;
+    post(to, slot, stamp, message.size());
     return true;
   }
 
@@ -88,9 +108,9 @@ class Endpoint {
     return &slot;
   }
 
-  static std::span<const std::byte> contents(const Peer& from, const Slot& slot) {
+  std::span<const std::byte> contents(const Slot& slot) const {
     if (slot.length <= Slot::capacity) return {slot.payload.data(), slot.length};
-    const std::span chunk{from.their_pool + slot.chunk.offset, slot.chunk.bytes};
+    const std::span chunk{segment_ + slot.chunk.offset, slot.chunk.bytes};
     // A slow operator would ask for the lines one by one, until the processor's prefetcher caught
     // on.
     for (std::size_t at = 0; at < std::min(chunk.size(), 16 * line); at += line)
@@ -98,16 +118,13 @@ class Endpoint {
     return chunk;
   }
 
-  /// Gives that piece's memory back to its sender.
-  void pop(Peer& from, std::size_t length) const {
-    // A sender that is short of room polls the credit, so slots alone return in batches.
-    if ((++from.received & slot_mask_ >> 2) == 0 || length > Slot::capacity) {
-      from.own_credit->consumed.store(from.received, std::memory_order_release);
+  /// Gives that piece's memory back to its sender, or keeps it if it is a shuttle.
+  void pop(Peer& from, std::size_t length) {
+    if (length > Slot::capacity && next_slot(from).chunk.in_shuttle) {
+      shuttles_.push_back(next_slot(from).chunk.offset);
+      from.owes_shuttle = false;
     }
-    from.streak = std::min<std::int64_t>(from.streak, 0) - 1;
-    if (from.streak < -lookahead) {
-      prefetch<false>(from.inbox[(from.received + 1) & slot_mask_], length);
-    }
+    release_slot(from, length);
   }
 
   /// The peer that has yet to read the oldest chunk, if the latest chunk found no room in the pool.
@@ -131,6 +148,31 @@ class Endpoint {
   static constexpr int lookahead = 4;
   /// Of the payload, in the line of the sequence number.
   static constexpr std::size_t head_bytes = line - offsetof(Slot, payload);
+
+  bool has_slot_for(Peer& to) const {
+    return to.sent - to.consumed <= slot_mask_ || to.sent - refresh(to) <= slot_mask_;
+  }
+
+  void post(Peer& to, Slot& slot, Stamp stamp, std::size_t length) const {
+    slot.stamp = stamp;
+    slot.length = length;
+    slot.sequence.store(++to.sent, std::memory_order_release);
+    to.streak = std::max<std::int64_t>(to.streak, 0) + 1;
+    if (to.streak > lookahead && to.sent - to.consumed + lookahead <= slot_mask_) {
+      prefetch<true>(to.outbox[(to.sent + lookahead - 1) & slot_mask_], length);
+    }
+  }
+
+  void release_slot(Peer& from, std::size_t length) const {
+    // A sender that is short of room polls the credit, so slots alone return in batches.
+    if ((++from.received & slot_mask_ >> 2) == 0 || length > Slot::capacity) {
+      from.own_credit->consumed.store(from.received, std::memory_order_release);
+    }
+    from.streak = std::min<std::int64_t>(from.streak, 0) - 1;
+    if (from.streak < -lookahead) {
+      prefetch<false>(from.inbox[(from.received + 1) & slot_mask_], length);
+    }
+  }
 
   template <bool ToWrite>
   static void prefetch(const Slot& slot, std::size_t length) {
@@ -165,13 +207,17 @@ class Endpoint {
     return peer.consumed = peer.their_credit->consumed.load(std::memory_order_acquire);
   }
   bool fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message, std::size_t& done,
-                  std::size_t element_size);
+                  std::size_t element_size, bool is_answered);
+  std::size_t piece_bytes(std::size_t length, std::size_t done, std::size_t element_size) const;
   std::optional<std::size_t> lease(Peer& to, std::size_t bytes);
 
   std::vector<Peer> peers_;
   std::uint32_t slot_mask_;
   std::size_t chunk_bytes_;
+  std::byte* segment_;
   Notice* notice_;
+  /// The offsets of those that this rank holds, the latest last.
+  std::vector<std::uint64_t> shuttles_;
 
   // The pool and the leases are rings, indexed by counters that only grow.
   std::span<std::byte> pool_;

@@ -1,7 +1,12 @@
 // What lies in a node's shared segment. Zeroed memory is the starting state.
 //
-// Each rank owns one region: a notice board, a mailbox for each other rank to write to, and a pool
-// for the chunks that it sends. Only acquire and release ordering is relied on.
+// Each rank owns one region: a notice board, a mailbox for each other rank to write to, a pool
+// for the chunks that it sends, and the shuttles that it starts with. Only acquire and release
+// ordering is relied on.
+//
+// A shuttle is room for one chunk that belongs to whoever last received it. In an exchange each
+// rank thus writes the cache lines that it has just read, and a line carries data both times it
+// crosses.
 #pragma once
 
 #include <algorithm>
@@ -19,10 +24,11 @@ inline constexpr std::size_t line = 64;
 /// Prefetchers fetch cache lines in pairs, so words with different writers stay this far apart.
 inline constexpr std::size_t line_pair = 2 * line;
 
-/// Where a piece of a long message lies in its sender's pool.
+/// Where a piece of a long message lies in the segment.
 struct Chunk {
-  std::uint32_t offset;
+  std::uint64_t offset;
   std::uint32_t bytes;
+  bool in_shuttle;  ///< and not in its sender's pool
 };
 
 /// A short message, or a chunk of a long one.
@@ -52,6 +58,8 @@ struct alignas(line_pair) Notice {
 
 struct Layout {
   static constexpr std::size_t page = 4096;
+  /// For each rank: one to work on while the other travels.
+  static constexpr int shuttles = 2;
 
   int ranks = 1;
   std::size_t chunk_bytes = std::size_t{32} << 10;
@@ -66,7 +74,10 @@ struct Layout {
     return sizeof(Notice) + sender * (sizeof(Credit) + slots() * sizeof(Slot));
   }
   std::size_t pool_offset() const { return (mailbox_offset(ranks) + page - 1) / page * page; }
-  std::size_t region_bytes() const { return pool_offset() + pool_bytes; }
+  std::size_t shuttle_offset(int index) const {
+    return pool_offset() + pool_bytes + index * chunk_bytes;
+  }
+  std::size_t region_bytes() const { return shuttle_offset(shuttles); }
   std::size_t segment_bytes() const { return ranks * region_bytes(); }
 };
 
