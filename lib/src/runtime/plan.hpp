@@ -62,14 +62,12 @@ struct Plan {
   detail::CombineLoop kernel = nullptr;  ///< for a built-in operator
   /// The same on all ranks that agree about the call.
   Stamp signature = 0;
-  Operation operation = Operation::barrier;
   std::string_view name;         ///< of the call, for messages
   std::size_t widest_round = 0;  ///< in messages
   std::size_t scratch_bytes = 0;
   /// Of an input that must be copied before the output overwrites it.
   std::size_t staged_bytes = 0;
   std::size_t payload_bytes = 0;
-  const Algorithm* algorithm = nullptr;
   std::string_view algorithm_name;
 };
 

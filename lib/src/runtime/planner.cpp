@@ -56,11 +56,9 @@ Plan Planner::plan(const detail::Call& call) {
   Plan plan{.element_size = size,
             .kernel = kernel_for(call.combiner),
             .signature = signature_of(call, checked, choice),
-            .operation = call.operation,
             .name = name_of(call.operation),
             .staged_bytes = checked.overlap() == Overlap::other ? call.input_count * size : 0,
             .payload_bytes = std::max(call.input_count, call.output_count) * size,
-            .algorithm = choice.algorithm,
             .algorithm_name = choice.algorithm->name};
 
   const auto add_pass = [&](std::size_t count, std::size_t times) {
