@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 #include <fstream>
+#include <iterator>
 #include <numeric>
 #include <sstream>
 
@@ -306,6 +307,33 @@ TEST_P(Files, PrintsInOrderOnRankZero) {
   for (const std::int32_t value : all)
     expected += std::to_string(value) + (value % 2 == 0 ? '\n' : ' ');
   EXPECT_TRUE(contents(file) == expected);
+}
+
+TEST_P(Files, ScatteredBlocksAreWrittenAndPrintedInOrder) {
+  const auto all = counting<std::int32_t>(1000, 0);
+  std::vector<std::int32_t> own;
+  std::vector<Slice> places;
+  for (std::size_t first = 0; first < all.size(); first += 25) {
+    if (static_cast<int>(first * first / 625 % cube.size()) != cube.rank()) continue;
+    own.insert(own.end(), &all[first], &all[first] + 25);
+    places.push_back({first, 25});
+  }
+  write(cube, file, Elements{own}.scattered_to(places), {.type = Type::int64});
+  std::vector<std::int64_t> stored(all.size());
+  Reader{cube, file}.read(0, stored);
+  EXPECT_TRUE(std::ranges::equal(stored, all));
+
+  const fs::path text = folder / "text";
+  std::FILE* stream = cube.rank() == 0 ? std::fopen(text.c_str(), "w") : nullptr;
+  print(cube, stream, Elements{own}.scattered_to(places));
+  if (cube.rank() == 0) {
+    std::fclose(stream);
+    std::ifstream lines{text};
+    EXPECT_EQ(std::vector<std::int32_t>(std::istream_iterator<std::int32_t>{lines}, {}), all);
+    ++places.front().first;
+  }
+  EXPECT_TRUE(fails_with("cover the array once",
+                         [&] { write(cube, file, Elements{own}.scattered_to(places)); }));
 }
 
 TEST(Half, KeepsEveryBitThroughFloat) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -82,9 +83,18 @@ struct Elements {
         data{static_cast<const std::byte*>(static_cast<const void*>(std::ranges::data(block)))},
         count{std::ranges::size(block)} {}
 
+  /// For a block that is scattered: its elements go to these ascending slices, one after another.
+  /// Either all ranks say where theirs lie or none does, and the slices cover the array once.
+  Elements scattered_to(std::span<const Slice> slices) const {
+    Elements scattered = *this;
+    scattered.places = slices;
+    return scattered;
+  }
+
   Type type;
   const std::byte* data;
   std::size_t count;
+  std::optional<std::span<const Slice>> places;
 };
 
 /// The same on all ranks.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include <xorcube/io.hpp>
 
@@ -14,13 +15,15 @@ struct Outgoing {
   /// Collective.
   Outgoing(Cube& cube, Elements own_block, const WriteOptions& options);
 
-  /// Passes this rank's block on in order, as elements of `type`.
-  void for_each_piece(const std::function<void(std::span<const std::byte>)>& take) const;
+  /// Passes this rank's block on in order, as elements of `type`, with the index of each piece.
+  using Take = std::function<void(std::uint64_t first, std::span<const std::byte> piece)>;
+  void for_each_piece(const Take& take) const;
 
   Elements block;
   Type type;
   std::uint64_t size;
   Shape shape;
+  std::vector<Slice> places;  ///< of the block's elements
 };
 
 }  // namespace xorcube::io

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include <xorcube/io.hpp>
@@ -34,11 +35,29 @@ void append(fmt::memory_buffer& text, T element) {
 /// Turns a piece of the array into text.
 using Render = std::function<void(std::span<const std::byte> piece, fmt::memory_buffer& text)>;
 
-void print_pieces(Cube& cube, std::FILE* stream, std::span<const std::byte> own,
-                  std::size_t piece_bytes, const Render& render) {
-  std::vector<std::size_t> sizes(cube.size());
-  cube.allgather(std::array{own.size()}, sizes);
+/// Some bytes of the array, which one rank holds.
+struct Turn {
+  std::uint64_t first;
+  std::size_t bytes;
+  int owner;
+};
 
+/// In the array's order: all turns on rank 0, and a rank's own elsewhere.
+std::vector<Turn> list_turns(Cube& cube, std::span<const Slice> places, std::size_t element_size) {
+  std::vector<Turn> own;
+  for (const Slice place : places) {
+    own.push_back({place.first, place.count * element_size, cube.rank()});
+  }
+  std::vector<std::size_t> counts(cube.size());
+  cube.allgather(std::array{own.size()}, counts);
+  std::vector<Turn> all(cube.rank() == 0 ? std::reduce(counts.begin(), counts.end()) : 0);
+  cube.gatherv(own, all, counts, Root{0});
+  std::ranges::sort(all, {}, &Turn::first);
+  return cube.rank() == 0 ? all : own;
+}
+
+void print_pieces(Cube& cube, std::FILE* stream, std::span<const std::byte> own,
+                  std::span<const Turn> turns, std::size_t piece_bytes, const Render& render) {
   // A failure of the stream waits for the end, since the other ranks go on sending.
   int error = 0;
   fmt::memory_buffer text;
@@ -50,18 +69,18 @@ void print_pieces(Cube& cube, std::FILE* stream, std::span<const std::byte> own,
   };
 
   std::vector<std::byte> fetched(piece_bytes);
-  for (int owner = 0; owner < cube.size(); ++owner) {
-    if (cube.rank() != 0 && cube.rank() != owner) continue;
-    for (std::size_t done = 0; done < sizes[owner]; done += piece_bytes) {
-      const std::size_t bytes = std::min(piece_bytes, sizes[owner] - done);
-      if (owner == 0) {
-        print_piece(own.subspan(done, bytes));
+  for (const Turn& turn : turns) {
+    for (std::size_t done = 0; done < turn.bytes; done += piece_bytes) {
+      const std::size_t bytes = std::min(piece_bytes, turn.bytes - done);
+      if (turn.owner == 0) {
+        print_piece(own.first(bytes));
       } else if (cube.rank() == 0) {
-        cube.transfer(own, {}, fetched, std::array{Message{owner, 0, bytes}});
+        cube.transfer(own, {}, fetched, std::array{Message{turn.owner, 0, bytes}});
         print_piece({fetched.data(), bytes});
       } else {
-        cube.transfer(own, std::array{Message{0, done, bytes}}, fetched, {});
+        cube.transfer(own, std::array{Message{0, 0, bytes}}, fetched, {});
       }
+      if (turn.owner == cube.rank()) own = own.subspan(bytes);
     }
   }
   fail_together(cube, [&] {
@@ -103,7 +122,7 @@ void print(Cube& cube, std::FILE* stream, Elements block, const WriteOptions& op
     });
   };
   print_pieces(cube, stream, {block.data, block.count * element_size},
-               piece_elements * element_size, render);
+               list_turns(cube, array.places, element_size), piece_elements * element_size, render);
 }
 
 void print_records(Cube& cube, std::FILE* stream, const RecordFormat& format,
@@ -123,7 +142,9 @@ void print_records(Cube& cube, std::FILE* stream, const RecordFormat& format,
       text[text.size() - 1] = '\n';
     }
   };
-  print_pieces(cube, stream, records, (8 * piece_elements / format.size + 1) * format.size, render);
+  const Slice place{cube.exscan(records.size(), std::size_t{0}, std::plus{}), records.size()};
+  print_pieces(cube, stream, records, list_turns(cube, {&place, 1}, 1),
+               (8 * piece_elements / format.size + 1) * format.size, render);
 }
 
 }  // namespace xorcube::io

@@ -34,12 +34,9 @@ void write(Cube& cube, const std::filesystem::path& path, Elements block,
   });
 
   const std::size_t element_size = size_of(array.type);
-  const std::size_t elements_before = cube.exscan(block.count, std::size_t{0}, std::plus{});
   const auto write_block = [&](File& file) {
-    std::uint64_t offset = header.size() + elements_before * element_size;
-    array.for_each_piece([&](std::span<const std::byte> piece) {
-      file.write(offset, piece);
-      offset += piece.size();
+    array.for_each_piece([&](std::uint64_t first, std::span<const std::byte> piece) {
+      file.write(header.size() + first * element_size, piece);
     });
   };
   write_atomically(cube, path, header.size() + array.size * element_size, header,
