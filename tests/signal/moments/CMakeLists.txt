@@ -1,0 +1,1 @@
+xorcube_signal_test(moments)
