@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 
 #include "kernels/targets.hpp"
 
@@ -41,13 +43,30 @@ struct Chunk {
   std::size_t shared_begin;
   std::size_t shared_end;
   bool first;
-  bool last;
+  bool divides;
 };
 
-HWY_INLINE void multiply_vectors(const double* left, const double* right, std::size_t count,
-                                 double* out) {
-  for (std::size_t n = 0; n < count; n += lanes) {
-    hn::StoreU(hn::Mul(hn::LoadU(D{}, left + n), hn::LoadU(D{}, right + n)), D{}, out + n);
+template <std::size_t Rows>
+HWY_INLINE void weigh(const double* common, const HankelRow* rows, std::size_t first,
+                      std::size_t terms, double* HWY_RESTRICT weights) {
+  const D d;
+  std::array<const double*, Rows> factors;
+  for (std::size_t r = 0; r < Rows; ++r) factors[r] = rows[r].factors + first;
+  for (std::size_t n = 0; n < terms; n += lanes) {
+    const Vector shared = common != nullptr ? hn::LoadU(d, common + first + n) : hn::Set(d, 1);
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < Rows; ++r) {
+      hn::Store(hn::Mul(shared, hn::LoadU(d, factors[r] + n)), d, weights + r * weight_stride + n);
+    }
+  }
+}
+
+/// The next panel's sums usually follow this one's last row. With few terms, the tiles would
+/// otherwise wait for that memory.
+HWY_INLINE void prefetch(const HankelRow& last, std::size_t skipped, std::size_t count) {
+  const auto next = reinterpret_cast<std::uintptr_t>(last.sums + (last.end - last.begin));
+  for (std::size_t i = 0; i < count; i += 8) {
+    __builtin_prefetch(std::bit_cast<const void*>(next + (skipped + i) * sizeof(double)), 1);
   }
 }
 
@@ -55,12 +74,12 @@ HWY_INLINE void multiply_vectors(const double* left, const double* right, std::s
 template <class Tag>
 HWY_INLINE void settle(Tag d, hn::Vec<Tag> sum, const Chunk& chunk, double divisor, double* out) {
   if (!chunk.first) sum = hn::Add(sum, hn::LoadU(d, out));
-  if (chunk.last) sum = hn::Div(sum, hn::Set(d, divisor));
+  if (chunk.divides) sum = hn::Div(sum, hn::Set(d, divisor));
   hn::StoreU(sum, d, out);
 }
 
 /// For a tile that overhangs some row. `tile` has `rows` rows of `width` sums, from `column` on.
-XORCUBE_OUT_OF_LINE void settle_ragged(const Chunk chunk, const double* tile, std::size_t rows,
+XORCUBE_OUT_OF_LINE void settle_ragged(const Chunk& chunk, const double* tile, std::size_t rows,
                                        std::size_t column, std::size_t width) {
   const hn::CappedTag<double, 1> one;
   for (std::size_t r = 0; r < rows; ++r, tile += width) {
@@ -86,6 +105,7 @@ HWY_INLINE void multiply_tile(const Chunk& chunk, std::size_t column) {
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = hn::Zero(d);
 
   const double* samples = chunk.samples + column;
+#pragma GCC unroll 2
   for (std::size_t n = 0; n < chunk.terms; ++n) {
 #pragma GCC unroll 12
     for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -125,9 +145,11 @@ HWY_INLINE void multiply_rows(const HankelPanel& panel, const HankelRow* rows) {
   Chunk chunk{weights, panel.samples, 0, rows, rows->begin, rows->end, true, true};
   std::size_t begin = rows->begin;
   std::size_t end = rows->end;
+  bool has_divisor = rows->divisor != 1;
   for (std::size_t r = 1; r < Rows; ++r) {
     begin = std::min(begin, rows[r].begin);
     end = std::max(end, rows[r].end);
+    has_divisor = has_divisor || rows[r].divisor != 1;
     chunk.shared_begin = std::max(chunk.shared_begin, rows[r].begin);
     chunk.shared_end = std::min(chunk.shared_end, rows[r].end);
   }
@@ -136,20 +158,14 @@ HWY_INLINE void multiply_rows(const HankelPanel& panel, const HankelRow* rows) {
     chunk.samples = panel.samples + done;
     chunk.terms = std::min(chunk_terms, panel.terms - done);
     chunk.first = done == 0;
-    chunk.last = done + chunk.terms == panel.terms;
-    for (std::size_t r = 0; r < Rows; ++r) {
-      double* const out = weights + r * weight_stride;
-      if (panel.common == nullptr) {
-        std::copy_n(rows[r].factors + done, chunk.terms, out);
-      } else {
-        multiply_vectors(panel.common + done, rows[r].factors + done, chunk.terms, out);
-      }
-    }
+    chunk.divides = has_divisor && done + chunk.terms == panel.terms;
+    weigh<Rows>(panel.common, rows, done, chunk.terms, weights);
     for (std::size_t column = begin; column < end;) {
       // The last two tiles are about equally wide, since a narrow one waits for its own sums.
       constexpr std::size_t widest = widest_tile<Rows>;
       const std::size_t left = (end - column + lanes - 1) / lanes;
       const std::size_t vectors = left <= widest ? left : std::min(widest, (left + 1) / 2);
+      prefetch(rows[Rows - 1], Rows * (column - begin), Rows * widest * lanes);
       multiply_tile_of<Rows>(vectors, chunk, column);
       column += vectors * lanes;
     }
@@ -163,8 +179,13 @@ void multiply_panel(const HankelPanel& panel) {
   for (const HankelRow& row : panel.rows) multiply_rows<1>(panel, &row);
 }
 
-void multiply_arrays(const double* left, const double* right, std::size_t count, double* out) {
-  multiply_vectors(left, right, count, out);
+void multiply_arrays(const double* left, const double* right, double scale, std::size_t count,
+                     double* out) {
+  const D d;
+  for (std::size_t n = 0; n < count; n += lanes) {
+    const Vector product = hn::Mul(hn::LoadU(d, left + n), hn::LoadU(d, right + n));
+    hn::StoreU(hn::Mul(product, hn::Set(d, scale)), d, out + n);
+  }
 }
 
 std::size_t count_lanes() { return lanes; }
@@ -181,8 +202,9 @@ HWY_EXPORT(count_lanes);
 
 void multiply_hankel(const HankelPanel& panel) { HWY_DYNAMIC_DISPATCH(multiply_panel)(panel); }
 
-void multiply(const double* left, const double* right, std::size_t count, double* out) {
-  HWY_DYNAMIC_DISPATCH(multiply_arrays)(left, right, count, out);
+void multiply(const double* left, const double* right, double scale, std::size_t count,
+              double* out) {
+  HWY_DYNAMIC_DISPATCH(multiply_arrays)(left, right, scale, count, out);
 }
 
 std::size_t hankel_lanes() { return HWY_DYNAMIC_DISPATCH(count_lanes)(); }

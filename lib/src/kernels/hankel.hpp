@@ -32,8 +32,9 @@ struct HankelPanel {
 /// Sets column c of each row to Σ common[n]·factors[n]·samples[n + c] / divisor, over n < terms.
 void multiply_hankel(const HankelPanel& panel);
 
-/// out[n] = left[n]·right[n], for n < count and perhaps in the padding.
-void multiply(const double* left, const double* right, std::size_t count, double* out);
+/// out[n] = left[n]·right[n]·scale, for n < count and perhaps in the padding.
+void multiply(const double* left, const double* right, double scale, std::size_t count,
+              double* out);
 
 /// The doubles in a vector of the instruction set in use.
 std::size_t hankel_lanes();

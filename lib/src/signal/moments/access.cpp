@@ -1,6 +1,7 @@
-// Reading the estimates where they lie.
+// Holding the estimates, and reading them where they lie.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -18,7 +19,19 @@ namespace higher_order {
 Holding::Holding(Deal order_deal, int rank) : deal{std::move(order_deal)}, runs{deal.runs(rank)} {
   std::size_t count = 0;
   for (const Run& run : runs) offsets.push_back(std::exchange(count, count + run.count));
-  values = room_for<double>(memory, count);
+
+  // Huge pages, aligned by hand: an aligned allocation is mapped and zeroed anew for every call,
+  // which can take a fifth of its time, while a plain one comes back from the last result.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t bytes = count * sizeof(double);
+  std::size_t room = bytes + (bytes >= huge_page ? huge_page : 0);
+  memory = std::make_unique_for_overwrite<double[]>(room / sizeof(double));
+  void* start = memory.get();
+  if (bytes >= huge_page) {
+    madvise(std::align(huge_page, bytes, start, room), bytes / huge_page * huge_page,
+            MADV_HUGEPAGE);
+  }
+  values = {static_cast<double*>(start), count};
 }
 
 const double* Holding::find(std::uint64_t index) const {

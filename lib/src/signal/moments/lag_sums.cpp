@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace xorcube::signal::higher_order {
 namespace {
@@ -38,9 +39,16 @@ LagSums::LagSums(const Problem& problem, int order, std::span<const Run> runs,
 
 void LagSums::estimate_from(const Stretch& stretch) {
   // The kernel divides as it stores, which saves a pass, but by one number for a whole row.
-  if (order_ > 2) return pass_over(stretch, Mode::estimate);
-  pass_over(stretch, Mode::set);
-  divide(problem_, order_, runs_, sums_);
+  if (order_ == 2) {
+    pass_over(stretch, Mode::set);
+    return divide(problem_, order_, runs_, sums_);
+  }
+  // Dividing by a power of two is exact wherever it is done, and a plane has few products.
+  if (order_ == 4 && !problem_.unbiased && std::has_single_bit(stretch.terms)) {
+    scale_ = 1 / problem_.divisor(0);
+    return pass_over(stretch, Mode::set);
+  }
+  pass_over(stretch, Mode::estimate);
 }
 
 void LagSums::add(const Stretch& stretch) {
@@ -86,13 +94,12 @@ const double* LagSums::common_factor(std::size_t plane, std::size_t terms) {
   double* const products =
       room_for<double>(plane_products_, stretch_.terms + kernels::hankel_padding).data();
   if (std::exchange(plane_multiplied_, plane) != plane) {
-    kernels::multiply(samples, samples + plane, terms, products);
+    kernels::multiply(samples, samples + plane, scale_, terms, products);
   }
   return products;
 }
 
 bool LagSums::prepare_transforms(std::span<const Row> rows, std::size_t terms, std::size_t reach) {
-  if (!may_transform_ || terms == 0) return false;
   const Row& last = rows.back();
   // Above order 2 all rows share one blocking, and so the spectra of the samples.
   const std::size_t longest_reach = order_ == 2 ? reach : stretch_.samples.size();
@@ -142,7 +149,7 @@ void LagSums::sum_panel(std::span<const Row> rows) {
       common_factor(first.plane, terms), samples.data(), terms, {kernel_rows.data(), rows.size()}};
   const std::size_t reach =
       order_ == 2 ? terms + first.width() - 1 : std::min(terms + end - 1, samples.size());
-  if (prepare_transforms(rows, terms, reach)) {
+  if (may_transform_ && terms > 0 && prepare_transforms(rows, terms, reach)) {
     correlator_.multiply(panel, reach);
   } else {
     kernels::multiply_hankel(panel);

@@ -51,6 +51,7 @@ class LagSums {
   bool started_ = false;
   Correlator correlator_;
   Scratch plane_products_;
+  double scale_ = 1;  ///< of those products
   Scratch partial_sums_;
 
   // Of the pass under way.

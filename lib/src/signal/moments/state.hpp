@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include <xorcube/moments.hpp>
 
-#include "signal/moments/buffers.hpp"
 #include "signal/moments/deal.hpp"
 #include "signal/moments/held_samples.hpp"
 
@@ -27,7 +27,7 @@ struct Holding {
   Deal deal;
   std::vector<Run> runs;
   std::vector<std::size_t> offsets;  ///< of the runs in `values`
-  Scratch memory;
+  std::unique_ptr<double[]> memory;
   std::span<double> values;
 };
 
