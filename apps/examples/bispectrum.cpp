@@ -13,7 +13,7 @@
 namespace sig = xorcube::signal;
 
 constexpr std::size_t segment = 256;
-constexpr double f1 = 0.25, f2 = 0.125;
+constexpr double f1 = 0.25, f2 = 0.09375;
 
 /// Each segment has new phases.
 std::vector<double> record(int seed) {
