@@ -175,14 +175,22 @@ std::size_t compress(detail::InputBlock in, const std::uint8_t* flags, bool want
 void distribute(detail::InputBlock in, const std::uint32_t* classes, std::size_t* next, void* out) {
   HWY_STATIC_DISPATCH(with_size)
   (in.element_size, [=](auto size) {
-    const auto* from = static_cast<const std::byte*>(in.data);
-    for (const std::uint32_t bucket : std::span{classes, in.count}) {
-      std::byte* const to = static_cast<std::byte*>(out) + next[bucket]++ * size;
-      // The processor follows only a few streams by itself.
-      __builtin_prefetch(std::bit_cast<void*>(reinterpret_cast<std::uintptr_t>(to) + cache_line));
-      std::memcpy(to, from, size);
-      from += size;
-    }
+    // A load may have to wait until the addresses of all earlier stores are known. So a few places
+    // are taken before any of them is written to.
+    const auto move = [=](std::size_t first, auto count) {
+      std::array<std::size_t, count> places;
+      std::copy_n(classes + first, count(), places.begin());
+      for (std::size_t& place : places) place = next[place]++;
+      for (std::size_t k = 0; k < count; ++k) {
+        std::byte* const to = static_cast<std::byte*>(out) + places[k] * size;
+        // The processor follows only a few streams by itself.
+        __builtin_prefetch(std::bit_cast<void*>(reinterpret_cast<std::uintptr_t>(to) + cache_line));
+        std::memcpy(to, static_cast<const std::byte*>(in.data) + (first + k) * size, size);
+      }
+    };
+    std::size_t done = 0;
+    for (; done + 8 <= in.count; done += 8) move(done, std::integral_constant<std::size_t, 8>{});
+    for (; done < in.count; ++done) move(done, std::integral_constant<std::size_t, 1>{});
   });
 }
 

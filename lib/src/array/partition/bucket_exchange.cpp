@@ -1,7 +1,9 @@
 #include "array/partition/bucket_exchange.hpp"
 
-#include <cstring>
+#include <algorithm>
 #include <functional>
+
+#include "kernels/copy.hpp"
 
 namespace xorcube::array {
 namespace {
@@ -51,13 +53,17 @@ BucketExchange::Pieces BucketExchange::cut_into_pieces(Counts counts, const Layo
   Pieces pieces{{}, std::vector<std::size_t>(cube_.size())};
   std::size_t from = 0;
   std::uint64_t bucket_start = 0;
+  int peer = 0;  // only ever rises, as the places do
   for (std::size_t bucket = 0; bucket < counts.size(); ++bucket) {
-    const std::uint64_t start = bucket_start + before[bucket];
-    for (const auto& [peer, offset, count] : layout.holders(start, start + counts[bucket])) {
-      pieces.all.push_back({from + offset, start + offset - layout.begin(peer), count});
+    const std::uint64_t end = bucket_start + before[bucket] + counts[bucket];
+    for (std::uint64_t place = end - counts[bucket]; place < end;) {
+      while (layout.end(peer) <= place) ++peer;
+      const std::size_t count = std::min<std::uint64_t>(end, layout.end(peer)) - place;
+      pieces.all.push_back({from, place - layout.begin(peer), count});
       ++pieces.counts[peer];
+      from += count;
+      place += count;
     }
-    from += counts[bucket];
     bucket_start += totals_[bucket];
   }
   return pieces;
@@ -96,7 +102,7 @@ void BucketExchange::run(InputBlock grouped, std::byte* staging, OutputBlock out
   };
   const auto deal = [&](const std::vector<Piece>& pieces, const std::byte* from) {
     for (const Piece& piece : pieces) {
-      std::memcpy(target + piece.to * size, from + piece.from * size, piece.count * size);
+      kernels::copy(target + piece.to * size, from + piece.from * size, piece.count * size);
     }
   };
   transfer(direct_, target, out.count);

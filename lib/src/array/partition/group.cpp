@@ -75,10 +75,11 @@ class Classifier {
     grouping.counts.resize(buckets_);
     const std::span counts{grouping.counts};
     for (std::size_t offset = 0; offset < elements; offset += tile_.size()) {
-      for (const std::uint32_t& bucket : read(offset)) {
+      const auto buckets = read(offset);
+      for (const std::uint32_t& bucket : buckets) {
         if (bucket >= counts.size()) {
           grouping.fault = fmt::format("the class of element {} is not one of the {} buckets",
-                                       offset + (&bucket - tile_.data()), buckets_);
+                                       offset + (&bucket - buckets.data()), buckets_);
           return;
         }
         ++counts[bucket];
@@ -105,6 +106,9 @@ class Classifier {
     constexpr detail::ToBucket to_bucket;
     const InputBlock classes =
         part(classes_.block, offset, std::min(tile_.size(), classes_.block.count - offset));
+    if (classes.element_size == sizeof(std::uint32_t)) {
+      return {static_cast<const std::uint32_t*>(classes.data), classes.count};
+    }
     classes_.to_buckets(&to_bucket, classes.data, tile_.data(), classes.count);
     return {tile_.data(), classes.count};
   }
