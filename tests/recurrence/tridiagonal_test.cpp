@@ -6,7 +6,6 @@
 
 #include "array/blocks.hpp"
 #include "support/cube_test.hpp"
-
 #include "support/error_message.hpp"
 #include "support/recurrence_cases.hpp"
 
@@ -115,6 +114,16 @@ TEST_P(Tridiagonal, RefusesWhatItCannotSolveStably) {
   expect_refusal(cube, {{0, 1}, {0, 0}, {1, 0}, {1, 2}}, "needs pivoting");
   expect_refusal(cube, {{0, 1}, {1e-18, 1}, {1, 0}, {1, 2}}, "backward error");
   expect_refusal(cube, {{0}, {1e-300}, {0}, {1e300}}, "overflows");
+}
+
+TEST_P(Tridiagonal, RefusesGrowthOnlyWhereItCancels) {
+  // x[i] = 3·x[i−1] + rhs[i], which stays at 0.1 but for rounding.
+  System<> system{std::vector(400, -3.0), std::vector(400, 1.0), std::vector(400, 0.0),
+                  std::vector(400, -0.2)};
+  system.rhs[0] = 0.1;
+  expect_refusal(cube, system, "rounding would swamp");
+  system.rhs[0] = 1;
+  check_accuracy(cube, system, 0);
 }
 
 TEST_P(Tridiagonal, NamesBadInput) {

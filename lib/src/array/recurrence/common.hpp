@@ -55,6 +55,14 @@ inline constexpr double forbidden = std::numeric_limits<double>::quiet_NaN();
 /// The most by which a rounding error may outgrow the values around it.
 inline constexpr double tolerated_growth = 64;
 
+/// Between −1 and 1, in no pattern that a signal would share. A sum whose terms cancel is far
+/// smaller than its shadow, in which they have these weights.
+inline double shadow_weight(std::uint64_t term) {
+  std::uint64_t bits = term + 1;
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15;
+  return static_cast<double>(bits >> 11) * 0x1p-52 - 1;
+}
+
 /// Takes this rank's verdict on each channel. Collective.
 bool may_regroup(Cube& cube, std::span<Verdict> verdicts);
 

@@ -1,14 +1,14 @@
 // Rows merge in pairs into tiles, tiles into blocks, and blocks up a binomial tree of ranks; then
 // the unknowns are found in the reverse order. A tile is reduced a second time for that, which
 // costs less than keeping its eliminations in memory. No rows are exchanged, so the result is
-// trusted only if every pivot stands clear of rounding and the residual is small.
+// trusted only if every pivot stands clear of rounding, the residual is small, and the solution is
+// more than what rounding left of terms that cancel.
 #include <xorcube/tridiagonal.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-
 #include <optional>
 #include <vector>
 
@@ -86,6 +86,7 @@ struct OpenRow {
 struct Residual {
   double worst = 0;
   double largest_x = 0;
+  double shortfall = 0;  ///< positive if some row is not diagonally dominant
 
   void close(const OpenRow<double>& row, double x_after) {
     if (row.scale != 0) worst = max(worst, row.close(x_after));
@@ -163,6 +164,14 @@ class Solver {
     return residual;
   }
 
+  /// The largest unknown once the right-hand sides have random weights, which they keep.
+  /// Collective.
+  double largest_shadow() {
+    shadow_ = true;
+    eliminate();
+    return cube_.allreduce(substitute(nullptr).largest_x, max);
+  }
+
   /// Names the first row that is not finite or, if there is none, gives `reason`. Collective.
   [[noreturn]] void refuse(std::string_view reason) {
     fail_together(cube_, [&] {
@@ -193,6 +202,9 @@ class Solver {
       };
       rows_[i] = {pair(given_.lower), pair(given_.diagonal), pair(given_.upper), pair(given_.rhs)};
     }
+    for (std::size_t i = 0; shadow_ && i < twins.length; ++i) {
+      rows_[i].rhs *= Pair{shadow_weight(first_ + one + i), shadow_weight(first_ + other + i)};
+    }
     for (std::size_t l = 0; l < 2; ++l) {
       if (first_ == 0 && twins.tiles[l] == 0) rows_[0].lower[l] = 0;
       if (ends_the_system_ && twins.tiles[l] + 1 == tiles_) rows_[twins.length - 1].upper[l] = 0;
@@ -202,7 +214,6 @@ class Solver {
   Segment<Pair> reduce_twins(const Twins& twins) {
     load(twins);
     // The next twins arrive from memory, a line at a time, while these are merged.
-
     const std::array ranges{given_.lower, given_.diagonal, given_.upper, given_.rhs};
     const auto segment_at = [&](std::size_t i) {
       const std::size_t later = std::min(twins.next() * tile_length + 2 * i, count_ - 1);
@@ -220,7 +231,7 @@ class Solver {
     found_[twins.length] = Pair{seams_[one + 1], seams_[other + 1]};
     expand(twins.length, middles_.data(), found_.data());
 
-    Pair worst{}, largest_x{}, total{};
+    Pair worst{}, largest_x{}, total{}, shortfall = rows_[twins.length - 1].shortfall();
     for (std::size_t i = 1; i < twins.length; ++i) {
       const Pair error =
           OpenRow<Pair>::of(rows_[i - 1], found_[i - 1], found_[i]).close(found_[i + 1]);
@@ -228,10 +239,12 @@ class Solver {
       worst = worst > error ? worst : error;
       largest_x = largest_x > size ? largest_x : size;
       total += error;
+      shortfall = shortfall > rows_[i - 1].shortfall() ? shortfall : rows_[i - 1].shortfall();
     }
     worst += 0 * total;  // which keeps a NaN
     residual.worst = max(residual.worst, max(worst[0], worst[1]));
     residual.largest_x = max(residual.largest_x, max(largest_x[0], largest_x[1]));
+    residual.shortfall = std::max({residual.shortfall, shortfall[0], shortfall[1]});
     return OpenRow<Pair>::of(rows_[twins.length - 1], found_[twins.length - 1],
                              found_[twins.length]);
   }
@@ -241,6 +254,7 @@ class Solver {
   std::size_t count_;
   std::uint64_t first_;
   bool ends_the_system_;
+  bool shadow_ = false;
   std::size_t tiles_;
   std::vector<double> seams_;
   std::array<Row<Pair>, tile_length> rows_;
@@ -269,15 +283,20 @@ void solve(Cube& cube, const detail::TridiagonalRows<T>& rows, std::span<T> x) {
   if (pivot_lost) solver.refuse("the matrix is singular to working precision, or needs pivoting");
 
   const Residual own = solver.substitute(any_in_place ? nullptr : x.data());
-  std::array all{own.worst, own.largest_x};
+  std::array all{own.worst, own.largest_x, own.shortfall};
   cube.allreduce(all, all, max);
-  const auto [worst, largest_x] = all;
+  const auto [worst, largest_x, shortfall] = all;
   if (!(largest_x <= std::numeric_limits<T>::max() && std::isfinite(worst))) {
     solver.refuse("the solution overflows, or the matrix needs pivoting");
   }
   if (worst > tolerated_residual * largest_x + std::numeric_limits<double>::min()) {
     solver.refuse(fmt::format("the matrix needs pivoting: without it the backward error is {:.1e}",
                               worst / largest_x));
+  }
+  // Without dominance an error can grow from row to row, and the residual does not show it.
+  if (shortfall > 0 &&
+      !(tolerated_residual * Solver<T>{cube, rows, total}.largest_shadow() <= largest_x)) {
+    solver.refuse("the matrix is singular to working precision: rounding would swamp the solution");
   }
   if (any_in_place) solver.substitute(x.data());
 }

@@ -41,6 +41,8 @@ struct Row {
   V rhs;
 
   V scale() const { return magnitude(lower) + magnitude(diagonal) + magnitude(upper); }
+  /// Positive if the diagonal is outweighed by more than rounding.
+  V shortfall() const { return scale() - (2 + 8 * roundoff) * magnitude(diagonal); }
 };
 
 /// A run of rows in which all unknowns but the last are eliminated.
