@@ -78,6 +78,13 @@ void check_block(ScanKernels kernels, T (*op)(T, T), const std::vector<T>& value
     kernels.scan(nullptr, &state, data.data() + 1, data.data() + 1, count, exclusive);
     right = right && same_bits(data.data() + 1, expected.data() + (exclusive ? 0 : 1), count) &&
             same_bits(&state, &expected[count], 1);
+
+    std::vector<T> mirrored(values.rbegin(), values.rend());
+    state = values[0];
+    kernels.scan_backward(nullptr, &state, mirrored.data(), mirrored.data(), count, exclusive);
+    std::ranges::reverse(mirrored);
+    right = right && same_bits(mirrored.data(), data.data(), count + 1) &&
+            same_bits(&state, &expected[count], 1);
   }
   right = right && scans_segments(kernels, op, values, false) &&
           scans_segments(kernels, op, values, true);
@@ -92,7 +99,7 @@ void check(const ScanTable& table) {
       +[](T a, T b) { return static_cast<T>(Op{}(static_cast<Wide>(a), static_cast<Wide>(b))); };
   const auto kernels =
       table[static_cast<int>(Traits::builtin)][static_cast<int>(detail::number_of<T>)];
-  for (const std::size_t count : {1, 2, 9, 33, 100, 601}) {
+  for (const std::size_t count : {1, 2, 9, 33, 100, 1101}) {
     check_block(kernels, op, values_for<T>(Traits::builtin, count));
   }
   if constexpr (std::floating_point<T>) {
@@ -122,6 +129,28 @@ TEST(ScanKernels, AgreeWithTheScalarOperator) {
     []<class... T>(const ScanTable& table, T...) { (check_operators<T>(table), ...); }(
         resolve_scan_table(), std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{},
         std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{}, float{}, double{});
+  });
+}
+
+TEST(ScanKernels, FoldAlternatingSignsAboutAsWellAsTheSerialLoop) {
+  test::on_each_target([] {
+    const auto fold = resolve_scan_table()[static_cast<int>(Builtin::sum)]
+                                          [static_cast<int>(detail::number_of<float>)]
+                                              .fold;
+    std::minstd_rand random;
+    std::vector<float> values(1'000'000);
+    for (std::size_t i = 0; i < values.size(); i += 2) {
+      values[i] = 1000 + static_cast<float>(random() % 1000) / 7;
+      values[i + 1] = 0.3F - values[i] - (i % 4 == 0 ? 0.6F : 0);
+    }
+    float total = 0;
+    fold(nullptr, &total, values.data(), values.size());
+    EXPECT_NEAR(total, std::accumulate(values.begin(), values.end(), 0.0), 1);
+
+    for (std::size_t i = 0; i < 1001; ++i) values[i] = i % 2 == 0 ? 3e38F : -3e38F;
+    total = 0;
+    fold(nullptr, &total, values.data(), 1001);
+    EXPECT_EQ(total, 3e38F);
   });
 }
 
@@ -156,14 +185,19 @@ TEST(Rearrange, CompressesAndReversesElementsOfAnySize) {
 TEST(StreamTiles, WritesExactlyItsOutputAtEveryAlignment) {
   test::on_each_target([] {
     for (const std::size_t count : {0, 5, 512, 513, 1024, 2500}) {
-      for (std::size_t start = 0; start < 33; ++start) {
-        std::vector<std::uint16_t> out(count + 70);
+      for (std::size_t start = 0; start < 66; ++start) {
+        std::vector<std::uint16_t> out(count + 100);
         auto expected = out;
         std::iota(&expected[start], &expected[start + count], 1);
-        stream_tiles(&out[start], count, 2, [](std::size_t offset, std::size_t length, void* tile) {
+        const Direction direction = start % 3 == 0 ? Direction::backward : Direction::forward;
+        std::size_t reached = direction == Direction::forward ? 0 : count;
+        const auto produce = [&](std::size_t offset, std::size_t length, void* tile) {
+          EXPECT_EQ(reached, direction == Direction::forward ? offset : offset + length);
+          reached = direction == Direction::forward ? offset + length : offset;
           auto* first = static_cast<std::uint16_t*>(tile);
           std::iota(first, first + length, static_cast<std::uint16_t>(offset + 1));
-        });
+        };
+        stream_tiles(&out[start], count, 2, produce, direction);
         ASSERT_EQ(out, expected);
       }
     }

@@ -55,6 +55,7 @@ class BlockScanner {
   void scan_backward(void* state, const Run& run) const;
 
   detail::BlockLoops loops_;
+  detail::ScanLoop scan_backward_ = nullptr;  // only the kernels have one
   bool backward_;
   bool vectorised_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "kernels/stream.hpp"
@@ -27,22 +28,32 @@ template <Builtin Op, class T>
 using TagFor = std::conditional_t<Op == Builtin::product && !std::is_same_v<T, std::uint32_t>,
                                   OneLane<T>, LaneCube<T>>;
 
+template <Builtin Op, class T>
+constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
+
+/// A run no longer than a tile of a stream does not repay the ways that speed up a long one.
+template <class T>
+constexpr bool is_short(std::size_t count) {
+  return count * sizeof(T) <= stream_tile_bytes;
+}
+
 /// How many elements to take singly so that the rest are aligned. None of floating point, whose
 /// rounding must not depend on an address.
 template <class D, class T>
 std::size_t lead_in(D /*d*/, const T* data, std::size_t count) {
-  if (std::is_floating_point_v<T>) return 0;
-  return std::min(count, -reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % lanes_of<D>);
+  if (std::is_floating_point_v<T> || is_short<T>(count)) return 0;
+  return -reinterpret_cast<std::uintptr_t>(data) / sizeof(T) % lanes_of<D>;
 }
 
 /// Starts afresh from `init` at each flag, if there are any.
 template <Builtin Op, class T>
 XORCUBE_OUT_OF_LINE T scan_singly(T state, const T* in, T* out, std::size_t count, bool exclusive,
-                                  const std::uint8_t* flags = nullptr, T init = {}) {
+                                  Direction way, const std::uint8_t* flags = nullptr, T init = {}) {
   const OneLane<T> d;
   auto total = hn::Set(d, state);
   HWY_UNROLL(1)
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t done = 0; done < count; ++done) {
+    const std::size_t i = way == Direction::forward ? done : count - 1 - done;
     const auto before = flags != nullptr && flags[i] != 0 ? hn::Set(d, init) : total;
     total = apply<Op>(d, before, hn::LoadU(d, in + i));
     hn::StoreU(exclusive ? before : total, d, out + i);
@@ -52,28 +63,35 @@ XORCUBE_OUT_OF_LINE T scan_singly(T state, const T* in, T* out, std::size_t coun
 
 #if HWY_TARGET != HWY_SCALAR
 
+/// Where the vector lies that follows `done` of `count` elements.
+template <Direction Way, class D>
+constexpr std::size_t offset_after(D /*d*/, std::size_t done, std::size_t count) {
+  return Way == Direction::forward ? done : count - lanes_of<D> - done;
+}
+
 /// Scans all but the last few vectors, and returns how many elements that was. Loads run four
-/// vectors ahead of stores. Otherwise, if `out` lies just after `in` within a page, as it does for
-/// vectors allocated in turn, loads seem to depend on stores, and the scan takes up to 1.8 times as
-/// long.
-template <class Steps, bool Exclusive, class D, class T>
+/// vectors ahead of stores. Otherwise, if `out` lies just beside `in` within a page, as it does for
+/// vectors allocated in turn, loads seem to depend on stores, and the scan takes twice as long.
+template <class Steps, Direction Way, bool Exclusive, class D, class T>
 HWY_INLINE std::size_t scan_loading_ahead(D d, T& state, const T* in, T* out, std::size_t count) {
   constexpr std::size_t lanes = lanes_of<D>;
   constexpr std::size_t ahead = 4 * lanes;
-  if (count < 2 * ahead) return 0;
+  if (is_short<T>(count)) return 0;
+  const auto load = [=](std::size_t i)
+                        HWY_ATTR { return hn::LoadU(d, in + offset_after<Way>(d, i, count)); };
   Steps steps{state};
   std::array<hn::Vec<D>, 4> next;
-  for (std::size_t k = 0; k < next.size(); ++k) next[k] = hn::LoadU(d, in + k * lanes);
+  for (std::size_t k = 0; k < next.size(); ++k) next[k] = load(k * lanes);
   std::size_t done = 0;
   for (; done + 2 * ahead <= count; done += ahead) {
     HWY_UNROLL(2)
     for (std::size_t k = 0; k < next.size(); k += 2) {
       const std::size_t i = done + k * lanes;
-      auto first = std::exchange(next[k], hn::LoadU(d, in + i + ahead));
-      auto second = std::exchange(next[k + 1], hn::LoadU(d, in + i + ahead + lanes));
+      auto first = std::exchange(next[k], load(i + ahead));
+      auto second = std::exchange(next[k + 1], load(i + ahead + lanes));
       steps.step_two(first, second, Exclusive);
-      hn::StoreU(first, d, out + i);
-      hn::StoreU(second, d, out + i + lanes);
+      hn::StoreU(first, d, out + offset_after<Way>(d, i, count));
+      hn::StoreU(second, d, out + offset_after<Way>(d, i + lanes, count));
     }
   }
   state = steps.state();
@@ -81,20 +99,22 @@ HWY_INLINE std::size_t scan_loading_ahead(D d, T& state, const T* in, T* out, st
 }
 
 /// `count` is a multiple of the lanes.
-template <Builtin Op, class D, class T>
+template <Builtin Op, Direction Way, class D, class T>
 HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
-  constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
-  using Steps = std::conditional_t<rounds, ByCube<Op, D>, ByHalves<Op, D>>;
-  std::size_t i = 0;
+  constexpr bool forward = Way == Direction::forward;
+  using Steps = std::conditional_t<forward && !rounds<Op, T>, ByHalves<Op, D>, ByCube<Op, D, Way>>;
+  std::size_t done = 0;
   // Loading ahead takes several times the code, which only the commonest scans repay.
   if constexpr (Op == Builtin::sum && sizeof(T) >= 4) {
-    using TwoAtOnce = std::conditional_t<std::is_same_v<T, std::uint64_t> && two_halves<D>,
-                                         ByPairs<D>, InTurn<Steps>>;
-    i = exclusive ? scan_loading_ahead<TwoAtOnce, true>(d, state, in, out, count)
-                  : scan_loading_ahead<TwoAtOnce, false>(d, state, in, out, count);
+    using TwoAtOnce =
+        std::conditional_t<forward && std::is_same_v<T, std::uint64_t> && two_halves<D>, ByPairs<D>,
+                           InTurn<Steps>>;
+    done = exclusive ? scan_loading_ahead<TwoAtOnce, Way, true>(d, state, in, out, count)
+                     : scan_loading_ahead<TwoAtOnce, Way, false>(d, state, in, out, count);
   }
   Steps steps{state};
-  for (; i < count; i += lanes_of<D>) {
+  for (; done < count; done += lanes_of<D>) {
+    const std::size_t i = offset_after<Way>(d, done, count);
     hn::StoreU(steps.step(hn::LoadU(d, in + i), exclusive), d, out + i);
   }
   return steps.state();
@@ -102,23 +122,27 @@ HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, 
 
 #endif
 
-template <Builtin Op, class T>
+template <Builtin Op, Direction Way, class T>
 void scan(const void* /*op*/, void* state, const void* in_bytes, void* out_bytes, std::size_t count,
           bool exclusive) {
+  constexpr bool forward = Way == Direction::forward;
   const auto* in = static_cast<const T*>(in_bytes);
   auto* out = static_cast<T*>(out_bytes);
   T carry = detail::load<T>(state);
-  std::size_t end = 0;
-#if HWY_TARGET != HWY_SCALAR
+  const auto singly = [&](std::size_t from, std::size_t to) HWY_ATTR {
+    if (from < to) carry = scan_singly<Op>(carry, in + from, out + from, to - from, exclusive, Way);
+  };
   using D = TagFor<Op, T>;
+  const std::size_t begin = lanes_of<D> > 1 ? lead_in(D{}, out, count) : count;
+  const std::size_t end = count - (count - begin) % lanes_of<D>;
+  forward ? singly(0, begin) : singly(end, count);
+#if HWY_TARGET != HWY_SCALAR
   if constexpr (lanes_of<D> > 1) {
-    const std::size_t begin = lead_in(D{}, out, count);
-    end = count - (count - begin) % lanes_of<D>;
-    carry = scan_singly<Op>(carry, in, out, begin, exclusive);
-    carry = scan_vectors<Op>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
+    carry = scan_vectors<Op, Way>(D{}, carry, in + begin, out + begin, end - begin, exclusive);
   }
 #endif
-  detail::store_at(state, 0, scan_singly<Op>(carry, in + end, out + end, count - end, exclusive));
+  forward ? singly(end, count) : singly(0, begin);
+  detail::store_at(state, 0, carry);
 }
 
 template <Builtin Op, class T>
@@ -142,7 +166,8 @@ void scan_segments(const void* /*op*/, void* state, const void* in_bytes, const 
     carry = steps.state();
   }
 #endif
-  carry = scan_singly<Op>(carry, in + i, out + i, count - i, exclusive, flags + i, fresh);
+  carry = scan_singly<Op>(carry, in + i, out + i, count - i, exclusive, Direction::forward,
+                          flags + i, fresh);
   detail::store_at(state, 0, carry);
 }
 
@@ -164,18 +189,26 @@ HWY_INLINE T fold_four_runs(D d, const T* in, std::size_t run) {
   const std::ptrdiff_t gap = apart ? static_cast<std::ptrdiff_t>(run) : -pair_length;
   const std::ptrdiff_t stride = apart ? pair_length : 4 * gap;
   const T* const first = apart ? in : in + 4 * run - pair_length;
-  std::array<hn::Vec<D>, 4> totals;
-  totals.fill(hn::Set(d, identity<Op, T>()));
-  for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(run) / pair_length; ++i) {
-    for (std::ptrdiff_t k = 0; k < std::ssize(totals); ++k) {
-      const T* next = first + i * stride + k * gap;
-      const auto pair = apply<Op>(d, hn::LoadU(d, next), hn::LoadU(d, next + lanes_of<D>));
-      totals[k] = apply<Op>(d, totals[k], pair);
+  const auto rows = static_cast<std::ptrdiff_t>(run) / pair_length;
+  // Where signs alternate, each lane's sum grows although the true one does not. So sums that round
+  // meet across the lanes after every few rows.
+  const std::ptrdiff_t between_meetings = rounds<Op, T> ? 8 : rows;
+  const auto neutral = hn::Set(d, identity<Op, T>());
+  auto total = neutral;
+  for (std::ptrdiff_t start = 0; start < rows; start += between_meetings) {
+    std::array lanes{neutral, neutral, neutral, neutral};
+    for (std::ptrdiff_t i = start; i < std::min(start + between_meetings, rows); ++i) {
+      for (std::ptrdiff_t k = 0; k < std::ssize(lanes); ++k) {
+        const T* next = first + i * stride + k * gap;
+        const auto pair = apply<Op>(d, hn::LoadU(d, next), hn::LoadU(d, next + lanes_of<D>));
+        lanes[k] = apply<Op>(d, lanes[k], pair);
+      }
     }
+    auto met = apply<Op>(d, apply<Op>(d, lanes[0], lanes[1]), apply<Op>(d, lanes[2], lanes[3]));
+    auto unused_prefix = met;
+    scan_lanes<Op>(d, unused_prefix, met);
+    total = apply<Op>(d, total, met);
   }
-  auto total = apply<Op>(d, apply<Op>(d, totals[0], totals[1]), apply<Op>(d, totals[2], totals[3]));
-  auto unused_prefix = total;
-  scan_lanes<Op>(d, unused_prefix, total);
   return hn::GetLane(total);
 }
 
@@ -203,13 +236,19 @@ void fold(const void* /*op*/, void* state, const void* in_bytes, std::size_t cou
       total = fold_singly<Op>(total, &runs, 1);
       done += 4 * run;
     }
+    // A lane may have overflowed where no sum of neighbours does.
+    if (rounds<Op, T> && !std::isfinite(total)) {
+      total = detail::load<T>(state);
+      done = 0;
+    }
   }
   detail::store_at(state, 0, fold_singly<Op>(total, in + done, count - done));
 }
 
 struct Kernels {
   template <Builtin Op, class T>
-  static constexpr ScanKernels of{&fold<Op, T>, &scan<Op, T>, &scan_segments<Op, T>};
+  static constexpr ScanKernels of{&fold<Op, T>, &scan<Op, Direction::forward, T>,
+                                  &scan<Op, Direction::backward, T>, &scan_segments<Op, T>};
 };
 
 }  // namespace

@@ -10,6 +10,7 @@ namespace xorcube::kernels {
 struct ScanKernels {
   detail::FoldLoop fold = nullptr;
   detail::ScanLoop scan = nullptr;
+  detail::ScanLoop scan_backward = nullptr;
   detail::SegmentLoop scan_segments = nullptr;
 };
 

@@ -7,6 +7,8 @@
 #define XORCUBE_KERNELS_SCAN_STEPS_INL
 #endif
 
+#include <xorcube/direction.hpp>
+
 #include "kernels/lane_cube-inl.hpp"
 #include "kernels/operators-inl.hpp"
 
@@ -14,21 +16,23 @@ HWY_BEFORE_NAMESPACE();
 namespace xorcube::kernels::HWY_NAMESPACE {
 
 /// The hypercube scan. Every lane of `total` ends as the combination of all, and `prefix` takes in
-/// the lanes below it.
-template <Builtin Op, std::size_t Distance = 1, class D>
+/// the lanes that precede it.
+template <Builtin Op, Direction Way = Direction::forward, std::size_t Distance = 1, class D>
 HWY_INLINE void scan_lanes(D d, hn::Vec<D>& prefix, hn::Vec<D>& total) {
   if constexpr (Distance < lanes_of<D>) {
-    constexpr auto neutral = identity<Op, hn::TFromD<D>>();
+    const auto neutral = hn::Set(d, identity<Op, hn::TFromD<D>>());
     const auto other = partner_lanes<Distance>(d, total);
     const auto upper = upper_lanes<Distance>(d);
-    prefix = apply<Op>(d, hn::IfThenElse(upper, other, hn::Set(d, neutral)), prefix);
+    const auto preceding = Way == Direction::forward ? hn::IfThenElse(upper, other, neutral)
+                                                     : hn::IfThenElse(upper, neutral, other);
+    prefix = apply<Op>(d, preceding, prefix);
     total = apply<Op>(d, other, total);
-    scan_lanes<Op, 2 * Distance>(d, prefix, total);
+    scan_lanes<Op, Way, 2 * Distance>(d, prefix, total);
   }
 }
 
 /// Only the last operation depends on the previous vector.
-template <Builtin Op, class D>
+template <Builtin Op, class D, Direction Way = Direction::forward>
 class ByCube {
   using T = hn::TFromD<D>;
 
@@ -37,7 +41,7 @@ class ByCube {
 
   HWY_INLINE hn::Vec<D> step(hn::Vec<D> total, bool exclusive) {
     auto prefix = exclusive ? hn::Set(d, identity<Op, T>()) : total;
-    scan_lanes<Op>(d, prefix, total);
+    scan_lanes<Op, Way>(d, prefix, total);
     prefix = apply<Op>(d, carry_, prefix);
     carry_ = apply<Op>(d, carry_, total);
     return prefix;
