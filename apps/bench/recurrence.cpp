@@ -63,9 +63,10 @@ Cell race_one(Cube& cube, std::string work, const A& a, Coefficient coefficient,
   using Real = decltype(std::real(T{}));
   Real largest = 0;
   for (const T value : expected) largest = std::max(largest, std::abs(std::real(value)));
-  const auto close = [&](T left, T right) {
-    return std::abs(left - right) < 100 * std::numeric_limits<Real>::epsilon() * largest;
-  };
+  // Rounding errors add up at random, over at most all the steps.
+  const double allowed =
+      std::sqrt(b.size() * cube.size()) * std::numeric_limits<Real>::epsilon() * largest;
+  const auto close = [&](T left, T right) { return std::abs(left - right) < allowed; };
   require_correct(cube, std::ranges::equal(x, expected, close), work);
   return {std::move(work), b.size() * sizeof(T), "two scalar passes", seconds[0], seconds[1]};
 }
@@ -88,40 +89,45 @@ Cell race_varying(Cube& cube, std::string work, double low, double high, const s
       cube, std::move(work), a, [&](std::size_t i) { return a[i]; }, b);
 }
 
+/// With a long memory, no stretch of the block can be solved without all before it.
+enum class Memory { brief, long_lasting };
+
 template <class T>
-void measure(Cube& cube, std::string_view name, std::size_t length, T pole,
+void measure(Cube& cube, std::string_view name, std::size_t length, Memory memory,
              std::vector<Cell>& cells) {
   const auto b = random_numbers<T>(length, -1, 1, 2 * cube.rank() + 1);
+  if (memory == Memory::long_lasting) {
+    cells.push_back(race_varying(cube, fmt::format("{}, a near 1", name), 0.9999, 1.0001, b));
+    return;
+  }
   cells.push_back(race_varying(cube, fmt::format("{}, varying a", name), 0.5, 1, b));
-  if (length < memory_length) {
+  if (length < odd_memory_length) {
     cells.push_back(race_varying(cube, fmt::format("{}, a from 0 to 2", name), 0, 2, b));
   }
+  T pole = 0.99F;
+  if constexpr (std::is_same_v<T, Complex>) pole = std::polar(0.99, 0.3);
   cells.push_back(race_one(
       cube, fmt::format("{}, constant a", name), pole, [=](std::size_t) { return pole; }, b));
 }
 
 Results run(Cube& cube) {
   Results results;
-  const auto hold = [&](std::string what, double limit, auto measure_cells) {
-    std::vector<Cell> cells;
-    measure_cells(cells);
-    results.targets.push_back(
-        {std::move(what), worst_speedup(cells), Target::Bound::at_least, limit});
-    results.cells.insert(results.cells.end(), cells.begin(), cells.end());
-  };
-  hold("in cache, lowest speed-up", 3, [&](std::vector<Cell>& cells) {
-    for (const std::size_t length : cached_lengths) {
-      measure(cube, "float", length, 0.99F, cells);
-      measure(cube, "double", length, 0.99, cells);
-    }
-  });
-  hold("complex in cache, lowest speed-up", 3, [&](std::vector<Cell>& cells) {
-    for (const std::size_t length : cached_lengths) {
-      measure(cube, "complex", length, std::polar(0.99, 0.3), cells);
-    }
-  });
-  hold("at 2^25, lowest speed-up", 1.6,
-       [&](std::vector<Cell>& cells) { measure(cube, "double", memory_length, 0.99, cells); });
+  for (const Memory memory : {Memory::brief, Memory::long_lasting}) {
+    const auto hold = [&]<class T>(T, std::string_view name, std::array<std::size_t, 2> lengths) {
+      const bool cached = lengths == cached_lengths;
+      std::vector<Cell> cells;
+      for (const std::size_t length : lengths) measure<T>(cube, name, length, memory, cells);
+      results.targets.push_back(
+          {fmt::format("{} {}{}, lowest speed-up", name, cached ? "in cache" : "at 2^25",
+                       memory == Memory::brief ? "" : " with a long memory"),
+           worst_speedup(cells), Target::Bound::at_least, cached ? 3 : 1.6});
+      results.cells.insert(results.cells.end(), cells.begin(), cells.end());
+    };
+    hold(float{}, "float", cached_lengths);
+    hold(double{}, "double", cached_lengths);
+    hold(Complex{}, "complex", cached_lengths);
+    hold(double{}, "double", {memory_length, odd_memory_length});
+  }
   return results;
 }
 

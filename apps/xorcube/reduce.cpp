@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <span>
 
@@ -13,32 +12,9 @@
 namespace xorcube::cli {
 namespace {
 
-/// fraction · 2^exponent. One block's product may leave the range of a double though the whole does
-/// not, and 0 · ∞ would then make a NaN.
-struct Scaled {
-  Scaled(double value, std::int64_t power = 0) : fraction{value}, exponent{power} {}
-
-  Scaled operator*(const Scaled& other) const {
-    const double product = fraction * other.fraction;
-    if (std::isnormal(product)) return {product, exponent + other.exponent};
-    int own_power = 0;
-    int other_power = 0;
-    const double rescaled =
-        std::frexp(fraction, &own_power) * std::frexp(other.fraction, &other_power);
-    return {rescaled, exponent + other.exponent + own_power + other_power};
-  }
-
-  double value() const { return std::scalbln(fraction, exponent); }
-
-  double fraction;
-  std::int64_t exponent;
-};
-
 template <class T>
 double float_total(Cube& cube, const io::Reader& input, Operation operation) {
-  if (operation == Operation::prod) {
-    return reduce(cube, input.read<T>(), Scaled{1}, std::multiplies{}).value();
-  }
+  if (operation == Operation::prod) return reduce(cube, input.read<T>(), 1.0, std::multiplies{});
   // A sum in float would be rounded twice; in double, any sum that float16 can hold is exact.
   if (input.type() == io::Type::float16) return exact_sum(cube, input.read<double>());
   return exact_sum(cube, input.read<T>());

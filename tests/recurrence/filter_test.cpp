@@ -71,12 +71,14 @@ std::array<std::vector<double>, 2> apart_and_in_place(Cube& cube, const Sections
 
 TEST_P(Filter, WritesALongOutputAlikeAtAnyAddress) {
   const Sections sections = butterworth(2, 0.1);
-  auto signal = test::uniform<double>(cube.rank() == 0 ? 1'100'003 : 5, -1, 1, 1);
+  auto signal = test::uniform<double>(cube.rank() == 0 ? 1'100'004 : 6, -1, 1, 1);
   std::vector<double> room(signal.size() + 3);
   const std::span out = std::span{room}.subspan(3);
-  filter(cube, sections, signal, out);
-  filter(cube, sections, signal, signal);
-  EXPECT_TRUE(std::ranges::equal(out, signal));
+  for (const std::size_t channels : {1, 3}) {
+    filter(cube, sections, signal, out, {channels});
+    filter(cube, sections, signal, signal, {channels});
+    EXPECT_TRUE(std::ranges::equal(out, signal));
+  }
 }
 
 TEST_P(Filter, IsAccurateWithPolesNearTheUnitCircle) {

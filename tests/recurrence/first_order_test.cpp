@@ -85,6 +85,42 @@ TEST_P(ArrayRecurrence, StaysAccurateWithCoefficientsThatSwingAroundOne) {
       cube, {test::uniform<double>(5001, 0, 2, 1), test::uniform<double>(5001, -1, 1, 2), 1}, 0);
 }
 
+// The last steps of every stretch forget, so the ranks guess; a huge or odd term spoils a guess.
+TEST_P(ArrayRecurrence, RemembersWhatOutlastsAShortMemory) {
+  const std::size_t n = 3000 * cube.size();
+  const Cut cut{cube, n, 0};
+  for (const double odd : {1e300, HUGE_VAL, std::nan("")}) {
+    RecurrenceCase<double> input{std::vector(n, 0.5), test::uniform<double>(n, 1, 2, 1), 1};
+    input.b[n / 2 + 100] = odd;
+    const auto expected = cut(input.serial());
+    const auto close = [](double x, double truth) {
+      return std::isnan(truth) ? std::isnan(x) : x == truth || std::abs(x / truth - 1) < 1e-15;
+    };
+    auto b = cut(input.b);
+    std::vector<double> x(b.size());
+    solve_recurrence(cube, cut(input.a), b, 1, x);
+    EXPECT_TRUE(std::ranges::equal(x, expected, close));
+    solve_recurrence(cube, 0.5, b, 1, cube.rank() % 2 == 0 ? b : x);
+    EXPECT_TRUE(std::ranges::equal(cube.rank() % 2 == 0 ? b : x, expected, close));
+  }
+}
+
+TEST_P(ArrayRecurrence, SurvivesAComplexCarryThatCancels) {
+  using Complex = std::complex<double>;
+  const Complex rest{0.1, 0.1};
+  for (const Complex a : {Complex{2, 0}, Complex{0, 2}}) {
+    auto input = repeated<Complex>(600, 0.5, 0.5 * rest, rest);
+    std::fill_n(input.a.begin() + 400, 60, a);
+    std::fill_n(input.b.begin() + 400, 60, rest - a * rest);
+    for (unsigned seed = 0; seed < test::cut_seeds; ++seed) {
+      const Cut cut{cube, input.b.size(), seed};
+      auto x = cut(input.b);
+      solve_recurrence(cube, cut(input.a), x, rest, x);
+      EXPECT_EQ(x, cut(input.serial()));
+    }
+  }
+}
+
 TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {
   auto x = test::listed<double>(cube, {{}, {1}, {}, {2, 3}});
   solve_recurrence(cube, 0.5, x, 4, x);

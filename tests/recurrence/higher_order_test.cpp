@@ -119,6 +119,9 @@ TEST_P(HigherOrder, IsAccurateWhereRoundingInAProductLeansOneWay) {
   const Case<double> input{
       {1.3 - 1e-13, -0.3}, test::uniform<double>(200'003, -1, 1, 1), {1e3, 1e3}};
   check_accuracy(cube, input.spelt_out(), 0);
+  const Case<Complex> turning{{{1e-15, 1 - 1e-15}}, random_complex(200'003, 1, 1), {{1e3, 700}}};
+  check_accuracy(cube, turning, 0);
+  for (const unsigned seed : {0, 1}) check_accuracy(cube, turning.spelt_out(), seed);
 }
 
 TEST_P(HigherOrder, IsAccurateAtAnyOrder) {

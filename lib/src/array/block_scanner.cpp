@@ -30,11 +30,10 @@ void multiply_by_each(Gain& gain, const void* factors, std::size_t count) {
     if (std::abs(next) > 0x1p-900 && std::abs(next) < 0x1p900) {
       product = next;
     } else {
-      gain.multiply(std::exchange(product, 1));
-      gain.multiply(factor);
+      gain *= Gain{std::exchange(product, 1)} * Gain{factor};
     }
   }
-  gain.multiply(product);
+  gain *= Gain{product};
 }
 
 template <class T>
@@ -54,6 +53,7 @@ BlockScanner::BlockScanner(const detail::BlockLoops& loops, Direction direction)
   const kernels::ScanKernels& entry = row[static_cast<std::size_t>(loops.number)];
   loops_.fold = entry.fold;
   loops_.scan = entry.scan;
+  scan_backward_ = entry.scan_backward;
   loops_.scan_segments = entry.scan_segments;
 }
 
@@ -117,6 +117,9 @@ void BlockScanner::scan_forward(void* state, const Run& run) const {
 }
 
 void BlockScanner::scan_backward(void* state, const Run& run) const {
+  if (vectorised_ && loops_.convert == nullptr && run.flags == nullptr) {
+    return scan_backward_(nullptr, state, run.in.data, run.out, run.in.count, run.init != nullptr);
+  }
   std::array<std::uint8_t, tile_bytes> flags;
   for_each_tile(run.in, true, [&](InputBlock tile, std::size_t offset) {
     if (run.flags != nullptr) kernels::reverse({run.flags + offset, tile.count, 1}, flags.data());
@@ -127,17 +130,20 @@ void BlockScanner::scan_backward(void* state, const Run& run) const {
 }
 
 void BlockScanner::scan(void* state, const Run& run) const {
-  if (backward_) return scan_backward(state, run);
+  const auto scan_in_cache = [&](const Run& piece) {
+    backward_ ? scan_backward(state, piece) : scan_forward(state, piece);
+  };
   if (!vectorised_ || !kernels::worth_streaming(run.in.count * state_size()) ||
       run.in.data == run.out) {
-    return scan_forward(state, run);
+    return scan_in_cache(run);
   }
-  kernels::stream_tiles(run.out, run.in.count, state_size(),
-                        [&](std::size_t offset, std::size_t count, void* tile) {
-                          const Run next = part(run, offset, count, tile);
-                          kernels::prefetch_ahead(next.in.data, count * next.in.element_size);
-                          scan_forward(state, next);
-                        });
+  const Direction direction = backward_ ? Direction::backward : Direction::forward;
+  const auto produce = [&](std::size_t offset, std::size_t count, void* tile) {
+    const Run next = part(run, offset, count, tile);
+    kernels::prefetch_ahead(next.in.data, count * next.in.element_size, direction);
+    scan_in_cache(next);
+  };
+  kernels::stream_tiles(run.out, run.in.count, state_size(), produce, direction);
 }
 
 bool BlockScanner::needs_gain() const {

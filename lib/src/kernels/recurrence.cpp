@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
-#include "kernels/stream.hpp"
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/recurrence.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/recurrence_lanes-inl.hpp"
+#include "kernels/recurrence_band-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace xorcube::kernels::HWY_NAMESPACE {
@@ -19,208 +19,234 @@ namespace {
 
 /// Short enough that a product of ordinary coefficients stays in range.
 template <class T>
-constexpr std::size_t tile_length = 8 * sizeof(T);
+constexpr std::size_t tile_length = 8 * sizeof(PartOf<Carry<T>>);
 
-constexpr float near_one = 0.25;
-
-/// Equal stretches that follow each other, one in each lane of D.
-template <class D, bool Constant>
-struct Band {
-  using T = hn::TFromD<D>;
-  static constexpr std::size_t lanes = lanes_of<D>;
-
-  Steps<T> steps;
-  std::size_t length = steps.count / lanes;
-
-  HWY_INLINE Batch<D> a(std::size_t i) const {
-    if constexpr (Constant) {
-      Batch<D> repeated;
-      for (auto& step : repeated) step = hn::Set(D{}, steps.constant);
-      return repeated;
-    } else {
-      return load(steps.a, i);
-    }
-  }
-
-  HWY_INLINE Batch<D> b(std::size_t i) const { return load(steps.b, i); }
-
-  /// Each batch asks ahead for one lane, which covers them all in the course of a cache line.
-  HWY_INLINE void prefetch(const T* array, std::size_t i) const {
-    if constexpr (lanes > 1) {
-      const T* first = array + i + i / batch_length<D> % 4 * length;
-      for (std::size_t lane = 0; lane < lanes; lane += 4) prefetch_ahead(first + lane * length, 1);
-    }
-  }
-
-  HWY_INLINE Batch<D> load(const T* array, std::size_t i) const {
-    prefetch(array, i);
-    return load_batch(D{}, array + i, length);
-  }
-};
-
-template <class D>
-HWY_INLINE std::array<hn::TFromD<D>, lanes_of<D>> unpack(D d, hn::Vec<D> v) {
-  std::array<hn::TFromD<D>, lanes_of<D>> lanes;
-  hn::StoreU(v, d, lanes.data());
-  return lanes;
-}
-
-/// In each lane, the magnitude of the product of the coefficients from `start` to `end`, less 1.
-template <class D, bool Constant>
-HWY_INLINE hn::Vec<D> excess_of(const Band<D, Constant>& band, std::size_t start, std::size_t end) {
-  auto excess = hn::Zero(D{});
-  for (std::size_t i = start; i < end; i += batch_length<D>) {
-    for (const auto& a : band.a(i)) {
-      excess = hn::MulAdd(excess, hn::Abs(a), hn::Sub(hn::Abs(a), hn::Set(D{}, 1)));
-    }
-  }
-  return excess;
-}
-
-/// Extends `gain` by a tile whose coefficients multiply to `product`. Near ±1 it needs the
-/// `excess`.
+/// The gain of a tile whose coefficients multiply to `product`. Near ±1 it needs the `excess`,
+/// which is the magnitude less 1.
 template <class T>
-HWY_INLINE void extend(Gain& gain, Steps<T> tile, T product, T excess) {
-  const T rough_excess = std::abs(product) - 1;
-  // A gain near ±1 is remembered for long, and equal tiles round it the same way, so its error
-  // would add up as the serial loop's does not. The excess has digits to spare, unless factors far
-  // from 1 have spoilt it.
-  constexpr T tolerance = tile_length<T> * std::numeric_limits<T>::epsilon();
-  if (std::abs(rough_excess) < near_one && std::abs(rough_excess - excess) < tolerance) {
-    const T sign = std::copysign(T{1}, product);
-    gain.multiply(sign, sign * excess);
-  } else if (std::isnormal(product)) {
-    gain.multiply(product, 0);
-  } else {
-    for (std::size_t i = 0; i < tile.count && !gain.vanishes(); ++i) {
-      gain.multiply(tile.coefficient(i), 0);
+HWY_INLINE GainOf<WideCarry<T>> gain_of(Steps<T> tile, Carry<T> product, double excess) {
+  using Result = GainOf<WideCarry<T>>;
+  if constexpr (!is_complex<T>) {
+    // A gain near ±1 is remembered for long, and equal tiles round it the same way, so its error
+    // would add up as the serial loop's does not. The excess has digits to spare, unless factors
+    // far from 1 have spoilt it.
+    constexpr T tolerance = tile_length<T> * std::numeric_limits<T>::epsilon();
+    const T rough_excess = std::abs(product) - 1;
+    if (std::abs(rough_excess) < 0.25 && std::abs(rough_excess - excess) < tolerance) {
+      const double sign = std::copysign(1.0, product);
+      return Result{sign, sign * excess};
     }
   }
+  if (std::isnormal(static_cast<PartOf<Carry<T>>>(largest_part(product)))) return Result{product};
+  Result gain;
+  for (std::size_t i = 0; i < tile.count && !gain.vanishes(); ++i) {
+    gain *= Result{tile.coefficient(i)};
+  }
+  return gain;
 }
 
-template <class D, bool Constant>
-void summarise(const Band<D, Constant> band, StretchSummary* summaries) {
-  using T = hn::TFromD<D>;
-  const D d;
-  const auto one = hn::Set(d, 1);
-  auto x = hn::Zero(d), peak = x, largest_b = x;
-  auto to_end = one, anywhere = one;
-  // The magnitude of the gain so far, and the largest it has been.
-  auto so_far = one, from_start = one;
+/// Follows the products of a band's varying coefficients, tile by tile.
+template <class T, class D>
+class Products {
+  using Lanes = Band<T, D, false>;
+  using V = hn::Vec<D>;
 
-  for (std::size_t start = 0; start < band.length; start += tile_length<T>) {
-    const std::size_t end = std::min(start + tile_length<T>, band.length);
-    auto product = one, largest_product = one;
-    for (std::size_t i = start; i < end; i += batch_length<D>) {
-      const Batch<D> a = band.a(i);
-      const Batch<D> b = band.b(i);
-      for (std::size_t k = 0; k < batch_length<D>; ++k) {
-        x = hn::MulAdd(a[k], x, b[k]);
-        peak = hn::Max(peak, hn::Abs(x));
-        largest_b = hn::Max(largest_b, hn::Abs(b[k]));
-        to_end = hn::Max(hn::Mul(to_end, hn::Abs(a[k])), one);
-        anywhere = hn::Max(anywhere, to_end);
-        product = hn::Mul(product, a[k]);
-        largest_product = hn::Max(largest_product, hn::Abs(product));
-      }
+ public:
+  HWY_INLINE Products() : one_(hn::Set(D{}, 1)) {}
+
+  HWY_INLINE void step(const typename Lanes::Number& a) {
+    to_end_ = hn::Max(hn::Mul(to_end_, Lanes::size(a)), one_);
+    anywhere_ = hn::Max(anywhere_, to_end_);
+    in_tile_ = multiply(a, in_tile_);
+    largest_in_tile_ = hn::Max(largest_in_tile_, Lanes::size(in_tile_));
+    if constexpr (!is_complex<T>) {
+      excess_ = hn::MulAdd(excess_, Lanes::size(a), hn::Sub(Lanes::size(a), one_));
     }
-    from_start = hn::Max(from_start, hn::Mul(so_far, largest_product));
-    // Never subnormal, which would be slow.
-    so_far = hn::Max(hn::Mul(so_far, hn::Abs(product)), hn::Set(d, T{0x1p-60F}));
+  }
 
-    const auto products = unpack(d, product);
-    const auto near = hn::Lt(hn::Abs(hn::Sub(hn::Abs(product), one)), hn::Set(d, near_one));
-    const auto excesses = unpack(d, hn::AllFalse(d, near) ? one : excess_of(band, start, end));
+  HWY_INLINE void end_tile(const Lanes& band, std::size_t start, std::size_t end,
+                           StretchSummary<T>* summaries) {
+    from_start_ = hn::Max(from_start_, hn::Mul(so_far_, largest_in_tile_));
+    // Never subnormal, which would be slow.
+    const V least = Lanes::size(Lanes::broadcast(0x1p-60F));
+    so_far_ = hn::Max(hn::Mul(so_far_, Lanes::size(in_tile_)), least);
+
+    const auto products = Lanes::unpack(in_tile_);
+    const auto excesses = Lanes::unpack(excess_);
     for (std::size_t lane = 0; lane < band.lanes; ++lane) {
       if (summaries[lane].gain.vanishes()) continue;
-      extend(summaries[lane].gain, band.steps.part(lane * band.length + start, end - start),
-             products[lane], excesses[lane]);
+      summaries[lane].gain *= gain_of(band.steps.part(lane * band.length + start, end - start),
+                                      products[lane], excesses[lane]);
     }
+    in_tile_ = Lanes::broadcast(1);
+    largest_in_tile_ = one_;
+    excess_ = hn::Zero(D{});
+  }
+
+  HWY_INLINE Growth growth(std::size_t lane) const {
+    return {Lanes::unpack(Lanes::magnitude_from(from_start_))[lane],
+            Lanes::unpack(Lanes::magnitude_from(to_end_))[lane],
+            Lanes::unpack(Lanes::magnitude_from(anywhere_))[lane]};
+  }
+
+ private:
+  V one_;
+  typename Lanes::Number in_tile_ = Lanes::broadcast(1);
+  V excess_ = hn::Zero(D{});
+  // The rest are sizes.
+  V largest_in_tile_ = one_;
+  V so_far_ = one_;  // of the product of the earlier tiles
+  V from_start_ = one_;
+  V to_end_ = one_;
+  V anywhere_ = one_;
+};
+
+template <class T, class D, bool Constant>
+void summarise(const Band<T, D, Constant> band, StretchSummary<T>* summaries) {
+  auto x = band.broadcast(0);
+  auto peak = hn::Zero(D{}), largest_b = peak;
+  Products<T, D> products;
+  for (std::size_t start = 0; start < band.length; start += tile_length<T>) {
+    const std::size_t end = std::min(start + tile_length<T>, band.length);
+    for (std::size_t i = start; i < end; i += band.stride) {
+      const auto a = band.a(i);
+      const auto b = band.b(i);
+      for (std::size_t k = 0; k < band.stride; ++k) {
+        x = multiply_add(a[k], x, b[k]);
+        peak = hn::Max(peak, band.largest_part(x));
+        largest_b = hn::Max(largest_b, band.largest_part(b[k]));
+        if constexpr (!Constant) products.step(a[k]);
+      }
+    }
+    if constexpr (!Constant) products.end_tile(band, start, end, summaries);
   }
 
   for (std::size_t lane = 0; lane < band.lanes; ++lane) {
-    StretchSummary& summary = summaries[lane];
-    summary.offset = unpack(d, x)[lane];
-    summary.peak = unpack(d, peak)[lane];
-    summary.largest_b = unpack(d, largest_b)[lane];
-    summary.growth = {unpack(d, from_start)[lane], unpack(d, to_end)[lane],
-                      unpack(d, anywhere)[lane]};
+    StretchSummary<T>& summary = summaries[lane];
+    summary.offset = band.unpack(x)[lane];
+    summary.peak = band.unpack(peak)[lane];
+    summary.largest_b = band.unpack(largest_b)[lane];
+    summary.growth = products.growth(lane);
+  }
+  if constexpr (Constant) {
+    const auto gain = GainOf<WideCarry<T>>{band.constant}.power(band.length);
+    const double growth = std::max(std::abs(gain.times(1)), 1.0);
+    for (std::size_t lane = 0; lane < band.lanes; ++lane) {
+      summaries[lane].gain = gain;
+      summaries[lane].growth = {growth, growth, growth};
+    }
   }
 }
 
-template <class D, bool Constant, class T>
-void solve(const Band<D, Constant> band, const T* starts, T* x) {
+/// The step from which on the coefficients of every lane multiply to less than the square of the
+/// precision, if there is one late enough to save much.
+template <class T, class D, bool Constant>
+std::optional<std::size_t> start_of_memory(const Band<T, D, Constant> band) {
+  constexpr std::size_t between_looks = 16;
+  constexpr std::size_t longest_memory = 1 << 16;
+  constexpr auto epsilon = std::numeric_limits<hn::TFromD<D>>::epsilon();
   const D d;
-  auto previous = hn::LoadU(d, starts);
+  const auto negligible = band.size(band.broadcast(epsilon * epsilon / 256));
+  const auto half_negligible = hn::Sqrt(negligible);
+  const std::size_t most = std::min(band.length / 3, longest_memory);
+  auto product = hn::Set(d, 1);
+  for (std::size_t seen = between_looks; seen <= most; seen += between_looks) {
+    const std::size_t start = band.length - seen;
+    auto factor = hn::Set(d, 1);
+    for (std::size_t i = start; i < start + between_looks; i += band.stride) {
+      for (const auto& a : band.a(i)) factor = hn::Mul(factor, band.size(a));
+    }
+    product = hn::Mul(product, factor);
+    product = hn::IfThenZeroElse(hn::Lt(product, negligible), product);
+    if (hn::AllTrue(d, hn::Eq(product, hn::Zero(d)))) return start;
+    if (seen > most / 2 && !hn::AllTrue(d, hn::Lt(product, half_negligible))) break;
+  }
+  return std::nullopt;
+}
+
+/// Advances `carries` from step `first` of each stretch to its end.
+template <class T, class D, bool Constant>
+void run(const Band<T, D, Constant> band, std::size_t first, Carry<T>* carries, T* x) {
+  auto latest = band.pack(carries);
   // Results are held back for a while. Arrays often lie nearly a multiple of 4 KiB apart, and a
   // load is slow just after a store to the same place in another page.
-  std::array<Batch<D>, 16> held;
-  for (std::size_t start = 0; start < band.length; start += held.size() * batch_length<D>) {
-    const std::size_t batches = std::min(held.size(), (band.length - start) / batch_length<D>);
-    for (std::size_t j = 0, i = start; j < batches; ++j, i += batch_length<D>) {
-      const Batch<D> a = band.a(i);
-      const Batch<D> b = band.b(i);
-      band.prefetch(x, i);
-      for (std::size_t k = 0; k < batch_length<D>; ++k) {
-        previous = held[j][k] = hn::MulAdd(a[k], previous, b[k]);
-      }
-    }
-    for (std::size_t j = 0, i = start; j < batches; ++j, i += batch_length<D>) {
-      store_batch(held[j], d, x + i, band.length);
+  std::array<typename Band<T, D, Constant>::Numbers, 16> held;
+  constexpr std::size_t lag = held.size() * band.stride;
+  for (std::size_t i = first; i < band.length + lag; i += band.stride) {
+    auto& results = held[i / band.stride % held.size()];
+    if (x != nullptr && i >= first + lag) band.store(results, x, i - lag);
+    if (i >= band.length) continue;
+    const auto a = band.a(i);
+    const auto b = band.b(i);
+    for (std::size_t k = 0; k < band.stride; ++k) {
+      latest = multiply_add(a[k], latest, b[k]);
+      for (std::size_t p = 0; p < band.parts; ++p) results[k][p] = latest[p];
     }
   }
+  std::ranges::copy(band.unpack(latest), carries);
 }
 
 /// A block as a band that fills a vector, and a band of one for the rest.
 template <class T, bool Constant>
 struct Bands {
-  static constexpr std::size_t lanes = lanes_of<LaneCube<T>>;
-  static_assert(lanes < most_stretches);
+  using Wide = Band<T, LaneCube<PartOf<Carry<T>>>, Constant>;
+  static constexpr std::size_t lanes = Wide::lanes;
+  static_assert(lanes < PerStretch<T>{}.size());
 
   Steps<T> all;
-  std::size_t cut = lanes * stretch_length(all.count, lanes, sizeof(T), batch_length<LaneCube<T>>);
-  Band<LaneCube<T>, Constant> wide{all.part(0, cut)};
-  Band<OneLane<T>, Constant> rest{all.part(cut, all.count - cut)};
-
-  std::size_t summarise_all(PerStretch<StretchSummary>& summaries) const {
-    summaries.fill({});
-    summarise(wide, summaries.data());
-    summarise(rest, summaries.data() + lanes);
-    return lanes + 1;
-  }
-
-  void solve_all(const PerStretch<T>& starts, T* x) const {
-    solve(wide, starts.data(), x);
-    solve(rest, starts.data() + lanes, x + cut);
-  }
+  std::size_t cut = lanes * stretch_length(all.count, lanes, sizeof(T), Wide::stride);
+  Wide wide{all.part(0, cut)};
+  Band<T, OneLane<PartOf<Carry<T>>>, Constant> rest{all.part(cut, all.count - cut)};
 };
 
-template <class T>
-std::size_t summarise_either(Steps<T> steps, PerStretch<StretchSummary>& summaries) {
-  return steps.a == nullptr ? Bands<T, true>{steps}.summarise_all(summaries)
-                            : Bands<T, false>{steps}.summarise_all(summaries);
+template <class T, class Work>
+HWY_INLINE auto with_bands(Steps<T> steps, Work work) {
+  return steps.constant ? work(Bands<T, true>{steps}) : work(Bands<T, false>{steps});
 }
 
 template <class T>
-void solve_either(Steps<T> steps, const PerStretch<T>& starts, T* x) {
-  steps.a == nullptr ? Bands<T, true>{steps}.solve_all(starts, x)
-                     : Bands<T, false>{steps}.solve_all(starts, x);
+PerStretch<StretchSummary<T>> summarise_block(Steps<T> steps) {
+  PerStretch<StretchSummary<T>> summaries;
+  with_bands(steps, [&](const auto& bands) HWY_ATTR {
+    summarise(bands.wide, summaries.data());
+    summarise(bands.rest, summaries.data() + bands.lanes);
+  });
+  return summaries;
 }
+
+template <class T>
+bool guess_ends(Steps<T> steps, PerStretch<Carry<T>>& ends) {
+  return with_bands(steps, [&](const auto& bands) HWY_ATTR {
+    const auto first = start_of_memory(bands.wide);
+    if (!first) return false;
+    ends.fill(0);
+    run<T>(bands.wide, *first, ends.data(), nullptr);
+    ends[bands.lanes] = ends[bands.lanes - 1];
+    run<T>(bands.rest, 0, &ends[bands.lanes], nullptr);
+    return true;
+  });
+}
+
+template <class T>
+PerStretch<Carry<T>> solve(Steps<T> steps, PerStretch<Carry<T>> carries, T* x) {
+  with_bands(steps, [&](const auto& bands) HWY_ATTR {
+    run(bands.wide, 0, carries.data(), x);
+    run(bands.rest, 0, &carries[bands.lanes], x != nullptr ? x + bands.cut : nullptr);
+  });
+  return carries;
+}
+
+template <class T>
+constexpr FirstOrderKernels<T> kernels_for{Bands<T, true>::lanes + 1, summarise_block<T>,
+                                           guess_ends<T>, solve<T>};
 
 }  // namespace
 
-// Highway 1.0.3 dispatches only functions that are not templates.
-std::size_t summarise_floats(Steps<float> steps, PerStretch<StretchSummary>& summaries) {
-  return summarise_either(steps, summaries);
-}
-std::size_t summarise_doubles(Steps<double> steps, PerStretch<StretchSummary>& summaries) {
-  return summarise_either(steps, summaries);
-}
-void solve_floats(Steps<float> steps, const PerStretch<float>& starts, float* x) {
-  solve_either(steps, starts, x);
-}
-void solve_doubles(Steps<double> steps, const PerStretch<double>& starts, double* x) {
-  solve_either(steps, starts, x);
+const FirstOrderTable* table_for_target() {
+  static constexpr FirstOrderTable table{kernels_for<float>, kernels_for<double>,
+                                         kernels_for<std::complex<float>>,
+                                         kernels_for<std::complex<double>>};
+  return &table;
 }
 
 }  // namespace xorcube::kernels::HWY_NAMESPACE
@@ -229,26 +255,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace xorcube::kernels {
 
-HWY_EXPORT(summarise_floats);
-HWY_EXPORT(summarise_doubles);
-HWY_EXPORT(solve_floats);
-HWY_EXPORT(solve_doubles);
+HWY_EXPORT(table_for_target);
 
-std::size_t summarise_stretches(Steps<float> steps, PerStretch<StretchSummary>& summaries) {
-  return HWY_DYNAMIC_DISPATCH(summarise_floats)(steps, summaries);
-}
-
-std::size_t summarise_stretches(Steps<double> steps, PerStretch<StretchSummary>& summaries) {
-  return HWY_DYNAMIC_DISPATCH(summarise_doubles)(steps, summaries);
-}
-
-void solve_stretches(Steps<float> steps, const PerStretch<float>& starts, float* x) {
-  HWY_DYNAMIC_DISPATCH(solve_floats)(steps, starts, x);
-}
-
-void solve_stretches(Steps<double> steps, const PerStretch<double>& starts, double* x) {
-  HWY_DYNAMIC_DISPATCH(solve_doubles)(steps, starts, x);
-}
+const FirstOrderTable& first_order_table() { return *HWY_DYNAMIC_DISPATCH(table_for_target)(); }
 
 }  // namespace xorcube::kernels
 #endif

@@ -1,9 +1,14 @@
-// Vector kernels for x[i] = a[i]·x[i−1] + b[i], in float and double. A block is cut into stretches,
-// one for each lane and one for what is left over, and each runs the serial loop on its own.
+// Vector kernels for x[i] = a[i]·x[i−1] + b[i], in real and complex numbers. A block is cut into
+// stretches, one for each lane and one for what is left over, and each runs the serial loop on its
+// own.
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
+#include <optional>
+#include <tuple>
+#include <type_traits>
 
 #include "kernels/gain.hpp"
 
@@ -23,18 +28,27 @@ constexpr std::size_t stretch_length(std::size_t steps, std::size_t lanes, std::
   return longest;
 }
 
+template <class T>
+inline constexpr bool is_complex = !std::is_floating_point_v<T>;
+
+/// What passes from one step to the next, and from one stretch to the next.
+template <class T>
+using Carry = std::conditional_t<is_complex<T>, std::complex<double>, T>;
+template <class T>
+using WideCarry = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+
 /// A run of steps of the recurrence.
 template <class T>
 struct Steps {
-  const T* a;  ///< null where `constant` stands for all
-  T constant;
+  const T* a;
+  std::optional<T> constant;  ///< if there is one, it stands for `a`
   const T* b;
   std::size_t count;
 
-  T coefficient(std::size_t i) const { return a != nullptr ? a[i] : constant; }
+  Carry<T> coefficient(std::size_t i) const { return constant ? *constant : a[i]; }
 
   Steps part(std::size_t offset, std::size_t length) const {
-    return {a != nullptr ? a + offset : nullptr, constant, b + offset, length};
+    return {constant ? a : a + offset, constant, b + offset, length};
   }
 };
 
@@ -46,35 +60,40 @@ struct Growth {
 };
 
 /// A stretch takes x to gain·x + offset. The offset is not finite if some a or b is not.
+template <class T>
 struct StretchSummary {
-  Gain gain;
-  double offset = 0;
-  double peak = 0;  ///< the largest magnitude on the way from 0 to `offset`
-  double largest_b = 0;
+  GainOf<WideCarry<T>> gain;
+  WideCarry<T> offset = 0;
+  double peak = 0;       ///< the largest part of any value on the way from 0 to `offset`
+  double largest_b = 0;  ///< likewise
   Growth growth;
 };
 
-inline constexpr std::size_t most_stretches = 9;
+template <class T>
+using PerStretch = std::array<T, 9>;
 
 template <class T>
-using PerStretch = std::array<T, most_stretches>;
+struct FirstOrderKernels {
+  std::size_t stretches;
+  PerStretch<StretchSummary<T>> (*summarise)(Steps<T> steps);
+  /// Finds the last value of each stretch from its last steps alone. Returns false if their
+  /// coefficients do not shrink what precedes them far below its last digit.
+  bool (*guess_ends)(Steps<T> steps, PerStretch<Carry<T>>& ends);
+  /// Takes the value that precedes each stretch, and returns the last of each. Writes the solution
+  /// unless `x` is null; it may be `a` or `b`.
+  PerStretch<Carry<T>> (*solve)(Steps<T> steps, PerStretch<Carry<T>> starts, T* x);
+};
 
-/// Returns the number of stretches.
-std::size_t summarise_stretches(Steps<float> steps, PerStretch<StretchSummary>& summaries);
-std::size_t summarise_stretches(Steps<double> steps, PerStretch<StretchSummary>& summaries);
+using FirstOrderTable =
+    std::tuple<FirstOrderKernels<float>, FirstOrderKernels<double>,
+               FirstOrderKernels<std::complex<float>>, FirstOrderKernels<std::complex<double>>>;
 
-/// Writes the solution, given the value that precedes each stretch. `x` may be `a` or `b`.
-void solve_stretches(Steps<float> steps, const PerStretch<float>& starts, float* x);
-void solve_stretches(Steps<double> steps, const PerStretch<double>& starts, double* x);
+/// The kernels for this processor.
+const FirstOrderTable& first_order_table();
 
-/// The plain loop, which returns its last value. Never inlined, since a vector target would fuse
-/// its multiply and add and so change its bits.
 template <class T>
-[[gnu::noinline]] T solve_serially(Steps<T> steps, T carry, T* x) {
-  for (std::size_t i = 0; i < steps.count; ++i) {
-    x[i] = carry = steps.coefficient(i) * carry + steps.b[i];
-  }
-  return carry;
+const FirstOrderKernels<T>& first_order_kernels() {
+  return std::get<FirstOrderKernels<T>>(first_order_table());
 }
 
 }  // namespace xorcube::kernels

@@ -40,6 +40,17 @@ HWY_INLINE std::array<V, Parts> multiply_add(const std::array<V, Parts>& a,
   }
 }
 
+template <class V, std::size_t Parts>
+HWY_INLINE std::array<V, Parts> multiply(const std::array<V, Parts>& a,
+                                         const std::array<V, Parts>& x) {
+  if constexpr (Parts == 1) {
+    return {hn::Mul(a[0], x[0])};
+  } else {
+    return {hn::NegMulAdd(a[1], x[1], hn::Mul(a[0], x[0])),
+            hn::MulAdd(a[1], x[0], hn::Mul(a[0], x[1]))};
+  }
+}
+
 #if HWY_TARGET != HWY_SCALAR
 
 /// Transposes the square that the vectors form in each 16 bytes.
@@ -68,14 +79,14 @@ HWY_INLINE hn::Vec<D> load_pieces(D d, const Stored* from, std::ptrdiff_t apart)
   }
 }
 
-template <bool Streams, class D, class Stored>
+template <class D, class Stored>
 HWY_INLINE void store_pieces(hn::Vec<D> v, D d, Stored* to, std::ptrdiff_t apart) {
   if constexpr (lanes_of<D> > batch_length<D>) {
     const hn::Half<D> half;
-    store_pieces<Streams>(hn::LowerHalf(half, v), half, to, 0);
-    store_pieces<Streams>(hn::UpperHalf(half, v), half, to + apart, 0);
+    store_pieces(hn::LowerHalf(half, v), half, to, 0);
+    store_pieces(hn::UpperHalf(half, v), half, to + apart, 0);
   } else if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
-    Streams ? hn::Stream(v, d, to) : hn::StoreU(v, d, to);
+    hn::StoreU(v, d, to);
   } else {
     const hn::Rebind<Stored, D> narrow;
     hn::StoreU(hn::DemoteTo(narrow, v), narrow, to);
@@ -99,8 +110,7 @@ HWY_INLINE Batch<D> load_batch(D d, const Stored* from, [[maybe_unused]] std::pt
   }
 }
 
-/// With `Streams` the stores go past the caches, and must be aligned.
-template <bool Streams = false, class D, class Stored>
+template <class D, class Stored>
 HWY_INLINE void store_batch(const Batch<D>& batch, [[maybe_unused]] D d, Stored* to,
                             [[maybe_unused]] std::ptrdiff_t spacing) {
   if constexpr (lanes_of<D> == 1) {
@@ -109,7 +119,7 @@ HWY_INLINE void store_batch(const Batch<D>& batch, [[maybe_unused]] D d, Stored*
     constexpr std::ptrdiff_t length = batch_length<D>;
     const Batch<D> pieces = transposed(d, batch);
     for (std::ptrdiff_t k = 0; k < length; ++k) {
-      store_pieces<Streams>(pieces[k], d, to + k * spacing, length * spacing);
+      store_pieces(pieces[k], d, to + k * spacing, length * spacing);
     }
   }
 }

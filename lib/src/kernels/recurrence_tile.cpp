@@ -1,5 +1,6 @@
 #include "kernels/recurrence_tile.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "kernels/stream.hpp"
@@ -32,7 +33,7 @@ struct Loader {
   }
 };
 
-template <class T, bool Streams>
+template <class T>
 struct Storer {
   T* array;
   const double* tile;
@@ -44,7 +45,7 @@ struct Storer {
     for (std::size_t k = 0; k < batch.size(); ++k) {
       batch[k] = hn::LoadU(d, tile + in_tile + k * lanes);
     }
-    store_batch<Streams>(batch, d, array + in_array, spacing);
+    store_batch(batch, d, array + in_array, spacing);
   }
 };
 
@@ -73,9 +74,9 @@ void load_strips(const T* array, const Strips& strips, double* tile) {
   move_strips(Loader<T>{array, tile}, strips);
 }
 
-template <class T, bool Streams = false>
+template <class T>
 void store_strips(const double* tile, const Strips& strips, T* array) {
-  move_strips(Storer<T, Streams>{array, tile}, strips);
+  move_strips(Storer<T>{array, tile}, strips);
 }
 
 template <class T>
@@ -94,6 +95,30 @@ double sum_magnitudes(const T* array, std::size_t count) {
   for (const auto& sum : sums) total += hn::GetLane(hn::SumOfLanes(d, sum));
   for (; i < count; ++i) total += std::abs(array[i]);
   return total;
+}
+
+HWY_INLINE void move_line(Traffic& traffic) {
+  constexpr std::size_t line = cache_line / sizeof(double);
+  const std::ptrdiff_t offset = *traffic.next++;
+  __builtin_prefetch(std::bit_cast<const void*>(traffic.in + offset), 0, 2);
+  if (traffic.outgoing == nullptr) return;
+  for (std::size_t i = 0; i < line; i += lanes_of<Wide>) {
+    hn::Stream(hn::Load(Wide{}, traffic.outgoing + i), Wide{},
+               std::bit_cast<double*>(traffic.out + offset) + i);
+  }
+  traffic.outgoing += line;
+}
+
+HWY_INLINE void move_share(Traffic& traffic) {
+  traffic.due += traffic.share;
+  for (; traffic.due >= Traffic::whole_line && traffic.next != traffic.end;
+       traffic.due -= Traffic::whole_line) {
+    move_line(traffic);
+  }
+}
+
+void finish(Traffic& traffic) {
+  while (traffic.next != traffic.end) move_line(traffic);
 }
 
 /// Calls `kernel.run<N>(d, column)` on groups of N vectors that cover the columns.
@@ -115,7 +140,7 @@ struct SectionKernel {
   std::array<double, 6> section;
   Rows rows;
   double* state;
-  Lookahead& shared_lookahead;
+  Traffic& shared_traffic;
 
   template <std::size_t N, class D>
   HWY_INLINE void run(D d, std::size_t column) const {
@@ -127,9 +152,9 @@ struct SectionKernel {
       next[v] = hn::LoadU(d, state + column + v * lanes_of<D>);
       later[v] = hn::LoadU(d, state + rows.columns + column + v * lanes_of<D>);
     }
-    Lookahead lookahead = shared_lookahead;
+    Traffic traffic = shared_traffic;
     for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(rows.count); ++i) {
-      lookahead.step();
+      move_share(traffic);
       double* row = rows.first + i * rows.stride + column;
       for (std::size_t v = 0; v < N; ++v) {
         const auto x = hn::LoadU(d, row + v * lanes_of<D>);
@@ -139,7 +164,7 @@ struct SectionKernel {
         later[v] = hn::NegMulAdd(a2, y, hn::Mul(b2, x));
       }
     }
-    shared_lookahead = lookahead;
+    shared_traffic = traffic;
     for (std::size_t v = 0; v < N; ++v) {
       hn::StoreU(next[v], d, state + column + v * lanes_of<D>);
       hn::StoreU(later[v], d, state + rows.columns + column + v * lanes_of<D>);
@@ -154,7 +179,7 @@ struct TapsKernel {
 
   Taps taps;
   Rows rows;
-  Lookahead& shared_lookahead;
+  Traffic& shared_traffic;
 
   template <class D>
   using Number = std::array<hn::Vec<D>, Parts>;
@@ -187,9 +212,9 @@ struct TapsKernel {
     for (std::size_t v = 0; v < N; ++v) {
       latest[v] = load(d, rows.first - step + column + v * lanes_of<D>);
     }
-    Lookahead lookahead = shared_lookahead;
+    Traffic traffic = shared_traffic;
     for (std::size_t i = 0; i < rows.count / Parts; ++i) {
-      lookahead.step();
+      move_share(traffic);
 #pragma GCC unroll 4
       for (std::size_t v = 0; v < N; ++v) {
         const std::size_t own = column + v * lanes_of<D>;
@@ -211,7 +236,7 @@ struct TapsKernel {
         }
       }
     }
-    shared_lookahead = lookahead;
+    shared_traffic = traffic;
   }
 };
 
@@ -236,18 +261,18 @@ struct PeakKernel {
 };
 
 void run_section(const std::array<double, 6>& section, const Rows& rows, double* state,
-                 Lookahead& lookahead) {
-  for_columns(SectionKernel{section, rows, state, lookahead});
+                 Traffic& traffic) {
+  for_columns(SectionKernel{section, rows, state, traffic});
 }
 
 template <std::size_t Parts>
-void run_taps_of(const Taps& taps, const Rows& rows, Lookahead& lookahead) {
-  taps.per_step ? for_columns(TapsKernel<Parts, true>{taps, rows, lookahead})
-                : for_columns(TapsKernel<Parts, false>{taps, rows, lookahead});
+void run_taps_of(const Taps& taps, const Rows& rows, Traffic& traffic) {
+  taps.per_step ? for_columns(TapsKernel<Parts, true>{taps, rows, traffic})
+                : for_columns(TapsKernel<Parts, false>{taps, rows, traffic});
 }
 
-void run_taps(const Taps& taps, const Rows& rows, Lookahead& lookahead) {
-  taps.complex ? run_taps_of<2>(taps, rows, lookahead) : run_taps_of<1>(taps, rows, lookahead);
+void run_taps(const Taps& taps, const Rows& rows, Traffic& traffic) {
+  taps.complex ? run_taps_of<2>(taps, rows, traffic) : run_taps_of<1>(taps, rows, traffic);
 }
 
 void raise_peaks(const Rows& rows, double* peaks) { for_columns(PeakKernel{rows, peaks}); }
@@ -258,12 +283,8 @@ constexpr StripKernels<T> strip_kernels{load_strips<T>, store_strips<T>, sum_mag
 }  // namespace
 
 const TileKernels* tile_table() {
-  static constexpr TileKernels table{strip_kernels<float>,
-                                     strip_kernels<double>,
-                                     store_strips<double, true>,
-                                     run_section,
-                                     run_taps,
-                                     raise_peaks};
+  static constexpr TileKernels table{
+      strip_kernels<float>, strip_kernels<double>, finish, run_section, run_taps, raise_peaks};
   return &table;
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,19 +22,19 @@ struct Strips {
   std::size_t lanes;  ///< 1 or tile_lanes
 };
 
-/// The cache lines of the next tile. Asked for all at once they would stall the processor, so the
-/// kernels ask for a few with each step.
-struct Lookahead {
-  std::uintptr_t base = 0;
-  const std::ptrdiff_t* next = nullptr;  ///< in bytes from `base`
-  const std::ptrdiff_t* end = nullptr;
-  std::size_t per_step = 0;
+/// Moves cache lines while a tile is worked on: those of the next tile's inputs come in, and those
+/// of the last tile's outputs go out past the caches. All at once they would stall the processor,
+/// so the kernels move a share with each step.
+struct Traffic {
+  static constexpr std::size_t whole_line = 256;
 
-  [[gnu::always_inline]] void step() {
-    for (std::size_t k = 0; k < per_step && next != end; ++k) {
-      __builtin_prefetch(std::bit_cast<const void*>(base + *next++), 0, 2);
-    }
-  }
+  const std::ptrdiff_t* next = nullptr;  ///< each line's offset in bytes, from `in` and from `out`
+  const std::ptrdiff_t* end = nullptr;
+  std::uintptr_t in = 0;
+  std::uintptr_t out = 0;
+  const double* outgoing = nullptr;  ///< the lines in that order, or null if none go out
+  std::size_t share = 0;             ///< in parts of a `whole_line`
+  std::size_t due = 0;
 };
 
 struct Rows {
@@ -67,15 +66,15 @@ struct TileKernels {
   StripKernels<float> floats;
   StripKernels<double> doubles;
 
-  /// As `doubles.store`, but past the caches. Each strip starts a cache line.
-  void (*stream)(const double* tile, const Strips& strips, double* array);
+  /// Moves the lines that are left.
+  void (*finish)(Traffic& traffic);
 
   /// Filters the rows in place by one section {b0, b1, b2, 1, a1, a2}, in the transposed direct
   /// form II. `state` is two rows.
   void (*run_section)(const std::array<double, 6>& section, const Rows& rows, double* state,
-                      Lookahead& lookahead);
+                      Traffic& traffic);
   /// Replaces b by x. The rows are packed, and the earlier values of x lie just before them.
-  void (*run_taps)(const Taps& taps, const Rows& rows, Lookahead& lookahead);
+  void (*run_taps)(const Taps& taps, const Rows& rows, Traffic& traffic);
   /// Raises each column's peak to its largest magnitude.
   void (*raise_peaks)(const Rows& rows, double* peaks);
 };

@@ -21,18 +21,19 @@ class Cascade final : public LinearSystem {
 
   std::size_t state_size() const { return shape.order * shape.channels; }
 
-  void advance(const Tile& tile, double* state) const override {
+  std::size_t loops_per_step() const override { return sections_.size() * width; }
+
+  using LinearSystem::advance;
+
+  void advance(const Tile& tile, double* state, kernels::Traffic& traffic) const override {
     const std::size_t columns = width * tile.lanes;
     kernels::Rows rows{tile.values, static_cast<std::ptrdiff_t>(columns), tile.steps, columns};
     if (tile.direction == Direction::backward) {
       rows.first += (tile.steps - 1) * columns;
       rows.stride = -rows.stride;
     }
-    kernels::Lookahead lookahead = tile.lookahead;
-    const std::size_t loops = sections_.size() * width;
-    lookahead.per_step = (lookahead.per_step + loops - 1) / loops;
     for (const Section& section : sections_) {
-      kernels_.run_section(section, rows, state, lookahead);
+      kernels_.run_section(section, rows, state, traffic);
       state += 2 * columns;
     }
   }

@@ -6,7 +6,7 @@
 
 namespace xorcube::array {
 
-/// For float and double, which at this order have kernels of their own.
+/// For real and complex numbers, which at this order have kernels of their own.
 template <class T>
 void solve_first_order(Cube& cube, kernels::Steps<T> steps, T x0, T* x);
 

@@ -7,25 +7,11 @@
 #include <span>
 #include <vector>
 
+#include "kernels/precise.hpp"
+
 namespace xorcube::array {
 
-/// A number as the sum of two doubles, of which `high` is the nearest to it.
-struct Precise {
-  double high = 0;
-  double low = 0;
-};
-
-/// a·x + b
-inline Precise multiply_add(Precise a, Precise x, Precise b) {
-  const double product = a.high * x.high;
-  const double sum = product + b.high;
-  const double b_part = sum - product;
-  const double lost = ((product - (sum - b_part)) + (b.high - b_part)) +
-                      std::fma(a.high, x.high, -product) +
-                      (a.high * x.low + a.low * x.high + b.low);
-  const double high = sum + lost;
-  return {high, lost - (high - sum)};
-}
+using kernels::Precise;
 
 class Matrix {
  public:

@@ -19,15 +19,16 @@ class Recurrence final : public LinearSystem {
       : LinearSystem({order * parts, 1, constants.empty()}, parts),
         constants_(std::move(constants)) {}
 
-  void advance(const Tile& tile, double* state) const override {
+  using LinearSystem::advance;
+
+  void advance(const Tile& tile, double* state, kernels::Traffic& traffic) const override {
     const std::size_t state_size = shape.order * tile.lanes;
     const std::size_t rows = tile.steps * width;
     std::copy_n(state, state_size, tile.values - state_size);
-    kernels::Lookahead lookahead = tile.lookahead;
     kernels_.run_taps({shape.per_step ? tile.coefficients : constants_.data(), shape.order / width,
                        width == 2, shape.per_step},
                       {tile.values, static_cast<std::ptrdiff_t>(tile.lanes), rows, tile.lanes},
-                      lookahead);
+                      traffic);
     std::copy_n(tile.values + rows * tile.lanes - state_size, state_size, state);
   }
 
@@ -44,11 +45,6 @@ class Recurrence final : public LinearSystem {
       for (std::size_t k = 0; k < shape.order; ++k) companion(k, j) = {state[k]};
     }
     return companion;
-  }
-
-  std::optional<std::array<double, 2>> complex_pole() const override {
-    if (width != 2 || shape.order != 2) return std::nullopt;
-    return shape.per_step ? std::array{0.0, 0.0} : std::array{constants_[0], constants_[1]};
   }
 
  private:
@@ -89,12 +85,10 @@ void solve_recurrence(Cube& cube, Coefficients<T> a, std::span<const T> b,
       {input_block(a.values), a.per_step, input_block(b), input_block(initial), output_block(x)});
   const std::uint64_t total_steps = array::count_steps(cube, "solve_recurrence", fault,
                                                        {initial.size(), 1, a.per_step}, b.size());
-  if constexpr (std::floating_point<T>) {
-    if (initial.size() == 1) {
-      const kernels::Steps<T> steps{a.per_step ? a.values.data() : nullptr,
-                                    a.per_step ? 0 : a.values[0], b.data(), b.size()};
-      return array::solve_first_order(cube, steps, initial[0], x.data());
-    }
+  if (initial.size() == 1) {
+    kernels::Steps<T> steps{a.values.data(), std::nullopt, b.data(), b.size()};
+    if (!a.per_step) steps.constant = a.values[0];
+    return array::solve_first_order(cube, steps, initial[0], x.data());
   }
   array::solve_as_system(cube, a, b, initial, x, total_steps);
 }

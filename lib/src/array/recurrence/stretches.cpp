@@ -68,20 +68,6 @@ bool flush_small(std::span<double> numbers) {
   return left != 0;
 }
 
-void summarise_complex(const kernels::ComplexSteps& steps, std::vector<Stretch>& stretches) {
-  const kernels::ComplexSurvey survey = kernels::survey_complex(steps);
-  for (std::size_t l = 0; l < tile_lanes; ++l) {
-    Matrix gain{2, 2};
-    gain(0, 0) = gain(1, 1) = {survey.gain[0][l]};
-    gain(1, 0) = {survey.gain[1][l]};
-    gain(0, 1) = {-survey.gain[1][l]};
-    stretches.push_back({Transition{std::move(gain)},
-                         {survey.offset[0][l], survey.offset[1][l]},
-                         {survey.largest_b[l], survey.largest_x[l], survey.largest_gain[l],
-                          std::sqrt(survey.squared_growth[l])}});
-  }
-}
-
 }  // namespace
 
 Stretches::Stretches(const LinearSystem& system, const Signal& signal)
@@ -131,8 +117,8 @@ Tile Stretches::load(const Band& band, std::size_t start) {
   return tile;
 }
 
-/// The cache lines of the next tile, in bytes from this tile's first input.
-std::vector<std::ptrdiff_t> Stretches::lines_ahead(const Band& band, bool writes) const {
+/// The cache lines of a whole tile, in bytes from its first input. None if the block is in cache.
+std::vector<std::ptrdiff_t> Stretches::lines_of_tile(const Band& band, bool with_output) const {
   constexpr std::size_t stays_in_cache = 512 << 10;
   const auto size = static_cast<std::ptrdiff_t>(signal_.in.element_size);
   if (band.lanes == 1 || signal_.in.count * size <= stays_in_cache) return {};
@@ -142,11 +128,10 @@ std::vector<std::ptrdiff_t> Stretches::lines_ahead(const Band& band, bool writes
                                    reinterpret_cast<std::uintptr_t>(signal_.in.data);
   std::vector<std::ptrdiff_t> lines;
   for (std::size_t lane = 0; lane < band.lanes; ++lane) {
-    const std::ptrdiff_t first =
-        lane * inputs.spacing * size + (inputs.spacing > 0 ? bytes : -bytes);
+    const std::ptrdiff_t first = lane * inputs.spacing * size;
     for (std::ptrdiff_t line = first; line < first + bytes; line += kernels::cache_line) {
       lines.push_back(line);
-      if (writes && to_output != 0) lines.push_back(line + to_output);
+      if (with_output && to_output != 0) lines.push_back(line + to_output);
     }
   }
   return lines;
@@ -167,41 +152,49 @@ std::optional<std::size_t> Stretches::lead_for_streaming(const Band& band) const
   return std::nullopt;
 }
 
-std::optional<kernels::ComplexSteps> Stretches::as_complex(const Band& band) const {
-  const auto pole = system_.complex_pole();
-  if (!pole || band.lanes == 1) return std::nullopt;
-  return kernels::ComplexSteps{system_.shape.per_step ? signal_.coefficients : nullptr, *pole,
-                               signal_.in.data, signal_.in.element_size == sizeof(float),
-                               band.length};
+void Stretches::store(const Tile& tile, const kernels::Strips& place) const {
+  with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
+    kernels.store(tile.values, place, static_cast<T*>(signal_.out.data));
+  });
 }
 
 void Stretches::run(Band band, double* states, bool writes) {
-  if (const auto steps = as_complex(band); steps && trusted_sum_ == HUGE_VAL) {
-    return kernels::run_complex(*steps, 0, states, writes ? signal_.out.data : nullptr);
-  }
+  using kernels::Traffic;
   const std::optional<std::size_t> lead = writes ? lead_for_streaming(band) : std::nullopt;
-  const std::vector<std::ptrdiff_t> lines = lines_ahead(band, writes && !lead);
+  const std::vector<std::ptrdiff_t> lines = lines_of_tile(band, writes && !lead);
+  const std::size_t whole = tile_length(band);
+  const std::size_t onward = signal_.direction == Direction::forward ? 1 : -1;
+  const auto address = [&](const void* array, std::size_t index) {
+    return reinterpret_cast<std::uintptr_t>(array) + index * signal_.in.element_size;
+  };
   band.lead = lead.value_or(0);
+  Traffic traffic{.end = lines.data() + lines.size(),
+                  .share = lines.size() * Traffic::whole_line / whole / system_.loops_per_step()};
+
   for (std::size_t start = 0; start < band.length;) {
     const kernels::Strips place = strips(band, start, system_.width);
-    Tile tile = load(band, start);
-    if (!lines.empty()) {
-      tile.lookahead = {
-          reinterpret_cast<std::uintptr_t>(signal_.in.data) + place.first * signal_.in.element_size,
-          lines.data(), lines.data() + lines.size(), (lines.size() + tile.steps - 1) / tile.steps};
+    const Tile tile = load(band, start);
+    if (trust_ && band.lanes > 1 && start <= trust_->step && trust_->step < start + tile.steps) {
+      trust_->seen = kernels_.doubles.sum_magnitudes(states, state_size() * band.lanes) +
+                     kernels_.doubles.sum_magnitudes(tile.values, place.count * place.lanes);
     }
-    if (trusted_sum_ < HUGE_VAL) {
-      seen_sum_ += kernels_.doubles.sum_magnitudes(tile.values, place.count * place.lanes);
-    }
-    system_.advance(tile, states);
-    if (lead && start >= band.lead) {
-      kernels_.stream(tile.values, place, static_cast<double*>(signal_.out.data));
-    } else if (writes) {
-      with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
-        kernels.store(tile.values, place, static_cast<T*>(signal_.out.data));
-      });
-    }
+    traffic.next = lines.data();
+    traffic.in = address(signal_.in.data, place.first + onward * place.count);
+    traffic.due = 0;
+    system_.advance(tile, states, traffic);
+    kernels_.finish(traffic);
     start += tile.steps;
+
+    traffic.outgoing = nullptr;
+    if (lead && tile.steps == whole && start < band.length) {
+      double* const staged = room_in(outgoing_, 0, place.count * place.lanes);
+      const auto spacing = static_cast<std::ptrdiff_t>(place.count);
+      kernels_.doubles.store(tile.values, {0, spacing, place.count, place.lanes}, staged);
+      traffic.outgoing = staged;
+      traffic.out = address(signal_.out.data, place.first);
+    } else if (writes) {
+      store(tile, place);
+    }
   }
   if (lead) kernels::finish_streaming();
 }
@@ -228,46 +221,44 @@ std::vector<double> Stretches::ends(std::span<const double> starts) {
 
 bool Stretches::solve(std::span<const double> starts) {
   run_all(starts, true);
-  return seen_sum_ <= trusted_sum_;
+  return !trust_ || trust_->seen <= trust_->allowed;
 }
 
 void Stretches::solve_serially(std::span<double> state) { run({0, steps_, 1}, state.data(), true); }
 
 std::vector<Stretch> Stretches::summarise(bool on_trust) {
-  on_trust_ = on_trust;
-  trusted_sum_ = HUGE_VAL;
-  seen_sum_ = 0;
+  trust_.reset();
   std::vector<Stretch> stretches;
   stretches.reserve(tile_lanes + 1);
   for (const Band& band : bands_) {
     if (band.length == 0) continue;
     system_.shape.per_step ? summarise_varying(band, stretches)
-                           : summarise_constant(band, stretches);
+                           : summarise_constant(band, on_trust && band.lanes > 1, stretches);
   }
   return stretches;
 }
 
 std::vector<double> Stretches::offsets_of_last(const Band& band, std::size_t steps) {
   std::vector<double> states(state_size() * band.lanes);
-  if (const auto complex = as_complex(band)) {
-    kernels::run_complex(*complex, band.length - steps, states.data(), nullptr);
-    return states;
-  }
   for (std::size_t start = band.length - steps; start < band.length; start += tile_length(band)) {
     system_.advance(load(band, start), states.data());
   }
   return states;
 }
 
-double Stretches::sum_of_inputs() const {
+double Stretches::sum_of_inputs(const Band& band) const {
+  const std::size_t steps = band.length * band.lanes;
+  const bool forward = signal_.direction == Direction::forward;
+  const std::size_t first = forward ? band.first : steps_ - band.first - steps;
   return with_precision(kernels_, signal_.in.element_size, [&]<class T>(const auto& kernels, T) {
-    return kernels.sum_magnitudes(static_cast<const T*>(signal_.in.data), signal_.in.count);
+    return kernels.sum_magnitudes(static_cast<const T*>(signal_.in.data) + first * system_.width,
+                                  steps * system_.width);
   });
 }
 
 // A stable system forgets, so the last steps of a stretch may settle its final state. They do if
 // all the inputs together, once they have decayed for that long, are far below its last digit.
-std::vector<double> Stretches::constant_offsets(const Band& band) {
+std::vector<double> Stretches::constant_offsets(const Band& band, bool on_trust) {
   constexpr double log2_worth_trying = -180;
   constexpr double log2_margin = 120;
   std::optional<double> inputs;
@@ -285,11 +276,11 @@ std::vector<double> Stretches::constant_offsets(const Band& band) {
         std::log2(std::max(smallest, std::numeric_limits<double>::denorm_min()));
     const double allowed = std::exp2(std::min(log2_smallest - log2_margin - log2_decay, 1000.0));
     // A silent stretch says nothing of how large the inputs are.
-    if (on_trust_ && smallest > 0) {
-      trusted_sum_ = std::min(trusted_sum_, allowed);
+    if (on_trust && smallest > 0) {
+      trust_ = Trust{band.length - (std::size_t{1} << level), allowed};
       return states;
     }
-    if (!inputs) inputs = sum_of_inputs();
+    if (!inputs) inputs = sum_of_inputs(band);
     if (*inputs <= allowed) return states;
   }
   return offsets_of_last(band, band.length);
@@ -305,9 +296,10 @@ Transition Stretches::constant_gain(std::size_t steps) {
   return gain;
 }
 
-void Stretches::summarise_constant(const Band& band, std::vector<Stretch>& stretches) {
+void Stretches::summarise_constant(const Band& band, bool on_trust,
+                                   std::vector<Stretch>& stretches) {
   const Transition gain = constant_gain(band.length);
-  std::vector<double> offsets = constant_offsets(band);
+  std::vector<double> offsets = constant_offsets(band, on_trust);
   for (std::size_t lane = 0; lane < band.lanes; ++lane) {
     stretches.push_back({gain, Lanes{offsets, band.lanes}.of(lane), {}});
   }
@@ -315,7 +307,6 @@ void Stretches::summarise_constant(const Band& band, std::vector<Stretch>& stret
 
 // Column j of the product of the companion matrices is where unit state j ends without input.
 void Stretches::summarise_varying(const Band& band, std::vector<Stretch>& stretches) {
-  if (const auto steps = as_complex(band)) return summarise_complex(*steps, stretches);
   const std::size_t order = system_.shape.order;
   const std::size_t size = order * band.lanes;
   std::vector<double> offsets(size), probes(size), units(order * size);

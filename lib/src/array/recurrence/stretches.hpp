@@ -2,14 +2,12 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "array/recurrence/system.hpp"
-#include "kernels/recurrence_complex.hpp"
 
 namespace xorcube::array {
 
@@ -53,23 +51,28 @@ class Stretches {
     std::size_t lead = 0;  ///< the length of a shorter first tile
   };
 
+  /// Summaries of the wide band that began at this step hold if little enough reaches it.
+  struct Trust {
+    std::size_t step;
+    double allowed;
+    double seen = 0;  ///< the magnitudes of the states and inputs of that step's tile
+  };
+
   std::size_t state_size() const { return system_.shape.order * system_.shape.channels; }
   std::size_t tile_length(const Band& band) const;
   kernels::Strips strips(const Band& band, std::size_t start, std::size_t width) const;
   Tile load(const Band& band, std::size_t start);
-  std::vector<std::ptrdiff_t> lines_ahead(const Band& band, bool writes) const;
+  std::vector<std::ptrdiff_t> lines_of_tile(const Band& band, bool with_output) const;
   std::optional<std::size_t> lead_for_streaming(const Band& band) const;
+  void store(const Tile& tile, const kernels::Strips& place) const;
   void run(Band band, double* states, bool writes);
   std::vector<double> run_all(std::span<const double> starts, bool writes);
 
-  /// The band as the kernels for first-order complex steps take it, if they do.
-  std::optional<kernels::ComplexSteps> as_complex(const Band& band) const;
-
   std::vector<double> offsets_of_last(const Band& band, std::size_t steps);
-  std::vector<double> constant_offsets(const Band& band);
-  double sum_of_inputs() const;
+  std::vector<double> constant_offsets(const Band& band, bool on_trust);
+  double sum_of_inputs(const Band& band) const;
   Transition constant_gain(std::size_t steps);
-  void summarise_constant(const Band& band, std::vector<Stretch>& stretches);
+  void summarise_constant(const Band& band, bool on_trust, std::vector<Stretch>& stretches);
   void summarise_varying(const Band& band, std::vector<Stretch>& stretches);
 
   const LinearSystem& system_;
@@ -77,11 +80,10 @@ class Stretches {
   const kernels::TileKernels& kernels_ = kernels::tile_kernels();
   std::size_t steps_;
   std::array<Band, 2> bands_;
-  bool on_trust_ = false;
-  double trusted_sum_ = HUGE_VAL;  // of the inputs' magnitudes, below which the summaries hold
-  double seen_sum_ = 0;
+  std::optional<Trust> trust_;
   std::vector<double> values_;
   std::vector<double> coefficients_;
+  std::vector<double> outgoing_;
   std::vector<Transition> powers_;  // across 1, 2, 4, … steps
 };
 

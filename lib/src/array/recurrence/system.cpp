@@ -15,13 +15,6 @@ constexpr double tolerated_cancellation = 16;
 /// Leaves room for a product with a moderate entry of a Transition.
 constexpr double largest_state = 0x1p900;
 
-/// Between −1 and 1, in no pattern that a signal would share.
-double shadow_weight(int rank, std::size_t stretch) {
-  std::uint64_t bits = rank * (kernels::tile_lanes + 1) + stretch + 1;
-  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15;
-  return static_cast<double>(bits >> 11) * 0x1p-52 - 1;
-}
-
 class SystemSweep final : public Sweep {
  public:
   SystemSweep(Cube& cube, const LinearSystem& system, std::vector<Stretch> stretches,
@@ -29,7 +22,7 @@ class SystemSweep final : public Sweep {
       : cube_(cube), shape_(system.shape), initial_(initial) {
     maps_.reserve(stretches.size());
     for (Stretch& stretch : stretches) {
-      const double weight = shadow_weight(cube.rank(), maps_.size());
+      const double weight = shadow_weight(cube.rank() * (kernels::tile_lanes + 1) + maps_.size());
       maps_.push_back({std::move(stretch.gain), with_shadows(stretch.offsets, weight)});
       if (shape_.per_step) swings_.push_back(stretch.swing);
     }

@@ -1,10 +1,8 @@
 // A linear system with a state of several numbers: a filter, or a recurrence of any order.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 
 #include <xorcube/cube.hpp>
@@ -23,7 +21,6 @@ struct Tile {
   std::size_t steps;
   std::size_t lanes;
   Direction direction;
-  kernels::Lookahead lookahead = {};  ///< its `per_step` is for all of a step's kernels together
 };
 
 class LinearSystem {
@@ -35,12 +32,15 @@ class LinearSystem {
 
   /// Replaces the tile's inputs by its outputs. Number k of the state of channel c in lane l is at
   /// (k·channels + c)·lanes + l.
-  virtual void advance(const Tile& tile, double* state) const = 0;
+  virtual void advance(const Tile& tile, double* state, kernels::Traffic& traffic) const = 0;
+  void advance(const Tile& tile, double* state) const {
+    kernels::Traffic none;
+    advance(tile, state, none);
+  }
+  /// How many shares of the traffic a step moves.
+  virtual std::size_t loops_per_step() const { return 1; }
   /// What one step without input does to a state, if the coefficients are constant.
   virtual Matrix step_matrix() const = 0;
-
-  /// The coefficient, if the system is a complex recurrence of first order; zero if it varies.
-  virtual std::optional<std::array<double, 2>> complex_pole() const { return std::nullopt; }
 
   const StateShape shape;
   const std::size_t width;
