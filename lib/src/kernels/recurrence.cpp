@@ -19,22 +19,22 @@ namespace {
 
 /// Short enough that a product of ordinary coefficients stays in range.
 template <class T>
-constexpr std::size_t tile_length = 8 * sizeof(PartOf<Carry<T>>);
+constexpr std::size_t tile_length = std::is_same_v<T, float> ? 32 : 128;
 
-/// The gain of a tile whose coefficients multiply to `product`. Near ±1 it needs the `excess`,
-/// which is the magnitude less 1.
+/// The gain of a tile whose coefficients multiply to `product`. Near ±1 it needs the `deficit`,
+/// which is 1 less the magnitude.
 template <class T>
-HWY_INLINE GainOf<WideCarry<T>> gain_of(Steps<T> tile, Carry<T> product, double excess) {
+HWY_INLINE GainOf<WideCarry<T>> gain_of(Steps<T> tile, Carry<T> product, double deficit) {
   using Result = GainOf<WideCarry<T>>;
   if constexpr (!is_complex<T>) {
     // A gain near ±1 is remembered for long, and equal tiles round it the same way, so its error
-    // would add up as the serial loop's does not. The excess has digits to spare, unless factors
+    // would add up as the serial loop's does not. The deficit has digits to spare, unless factors
     // far from 1 have spoilt it.
     constexpr T tolerance = tile_length<T> * std::numeric_limits<T>::epsilon();
-    const T rough_excess = std::abs(product) - 1;
-    if (std::abs(rough_excess) < 0.25 && std::abs(rough_excess - excess) < tolerance) {
+    const T rough_deficit = 1 - std::abs(product);
+    if (std::abs(rough_deficit) < 0.25 && std::abs(rough_deficit - deficit) < tolerance) {
       const double sign = std::copysign(1.0, product);
-      return Result{sign, sign * excess};
+      return Result{sign, -sign * deficit};
     }
   }
   if (std::isnormal(static_cast<PartOf<Carry<T>>>(largest_part(product)))) return Result{product};
@@ -45,6 +45,18 @@ HWY_INLINE GainOf<WideCarry<T>> gain_of(Steps<T> tile, Carry<T> product, double 
   return gain;
 }
 
+/// Out of line, which leaves the registers to the loop around it.
+template <class T, class D>
+XORCUBE_OUT_OF_LINE void extend_gains(const Band<T, D, false>& band, std::size_t start,
+                                      std::size_t end, const Carry<T>* products,
+                                      const hn::TFromD<D>* deficits, StretchSummary<T>* summaries) {
+  for (std::size_t lane = 0; lane < band.lanes; ++lane) {
+    if (summaries[lane].gain.vanishes()) continue;
+    summaries[lane].gain *= gain_of(band.steps.part(lane * band.length + start, end - start),
+                                    products[lane], deficits[lane]);
+  }
+}
+
 /// Follows the products of a band's varying coefficients, tile by tile.
 template <class T, class D>
 class Products {
@@ -52,7 +64,7 @@ class Products {
   using V = hn::Vec<D>;
 
  public:
-  HWY_INLINE Products() : one_(hn::Set(D{}, 1)) {}
+  HWY_INLINE explicit Products(V one) : one_(one) {}
 
   HWY_INLINE void step(const typename Lanes::Number& a) {
     to_end_ = hn::Max(hn::Mul(to_end_, Lanes::size(a)), one_);
@@ -60,7 +72,7 @@ class Products {
     in_tile_ = multiply(a, in_tile_);
     largest_in_tile_ = hn::Max(largest_in_tile_, Lanes::size(in_tile_));
     if constexpr (!is_complex<T>) {
-      excess_ = hn::MulAdd(excess_, Lanes::size(a), hn::Sub(Lanes::size(a), one_));
+      deficit_ = hn::MulAdd(deficit_, Lanes::size(a), hn::Sub(one_, Lanes::size(a)));
     }
   }
 
@@ -71,16 +83,11 @@ class Products {
     const V least = Lanes::size(Lanes::broadcast(0x1p-60F));
     so_far_ = hn::Max(hn::Mul(so_far_, Lanes::size(in_tile_)), least);
 
-    const auto products = Lanes::unpack(in_tile_);
-    const auto excesses = Lanes::unpack(excess_);
-    for (std::size_t lane = 0; lane < band.lanes; ++lane) {
-      if (summaries[lane].gain.vanishes()) continue;
-      summaries[lane].gain *= gain_of(band.steps.part(lane * band.length + start, end - start),
-                                      products[lane], excesses[lane]);
-    }
+    extend_gains(band, start, end, Lanes::unpack(in_tile_).data(), Lanes::unpack(deficit_).data(),
+                 summaries);
     in_tile_ = Lanes::broadcast(1);
     largest_in_tile_ = one_;
-    excess_ = hn::Zero(D{});
+    deficit_ = hn::Zero(D{});
   }
 
   HWY_INLINE Growth growth(std::size_t lane) const {
@@ -92,7 +99,7 @@ class Products {
  private:
   V one_;
   typename Lanes::Number in_tile_ = Lanes::broadcast(1);
-  V excess_ = hn::Zero(D{});
+  V deficit_ = hn::Zero(D{});
   // The rest are sizes.
   V largest_in_tile_ = one_;
   V so_far_ = one_;  // of the product of the earlier tiles
@@ -102,10 +109,10 @@ class Products {
 };
 
 template <class T, class D, bool Constant>
-void summarise(const Band<T, D, Constant> band, StretchSummary<T>* summaries) {
+XORCUBE_OUT_OF_LINE void summarise(const Band<T, D, Constant> band, StretchSummary<T>* summaries) {
   auto x = band.broadcast(0);
   auto peak = hn::Zero(D{}), largest_b = peak;
-  Products<T, D> products;
+  Products<T, D> products{hn::Set(D{}, 1)};
   for (std::size_t start = 0; start < band.length; start += tile_length<T>) {
     const std::size_t end = std::min(start + tile_length<T>, band.length);
     for (std::size_t i = start; i < end; i += band.stride) {
@@ -141,7 +148,7 @@ void summarise(const Band<T, D, Constant> band, StretchSummary<T>* summaries) {
 /// The step from which on the coefficients of every lane multiply to less than the square of the
 /// precision, if there is one late enough to save much.
 template <class T, class D, bool Constant>
-std::optional<std::size_t> start_of_memory(const Band<T, D, Constant> band) {
+XORCUBE_OUT_OF_LINE std::optional<std::size_t> start_of_memory(const Band<T, D, Constant> band) {
   constexpr std::size_t between_looks = 16;
   constexpr std::size_t longest_memory = 1 << 16;
   constexpr auto epsilon = std::numeric_limits<hn::TFromD<D>>::epsilon();
@@ -166,7 +173,8 @@ std::optional<std::size_t> start_of_memory(const Band<T, D, Constant> band) {
 
 /// Advances `carries` from step `first` of each stretch to its end.
 template <class T, class D, bool Constant>
-void run(const Band<T, D, Constant> band, std::size_t first, Carry<T>* carries, T* x) {
+XORCUBE_OUT_OF_LINE void run(const Band<T, D, Constant> band, std::size_t first, Carry<T>* carries,
+                             T* x) {
   auto latest = band.pack(carries);
   // Results are held back for a while. Arrays often lie nearly a multiple of 4 KiB apart, and a
   // load is slow just after a store to the same place in another page.
@@ -183,7 +191,7 @@ void run(const Band<T, D, Constant> band, std::size_t first, Carry<T>* carries, 
       for (std::size_t p = 0; p < band.parts; ++p) results[k][p] = latest[p];
     }
   }
-  std::ranges::copy(band.unpack(latest), carries);
+  band.unpack(latest, carries);
 }
 
 /// A block as a band that fills a vector, and a band of one for the rest.

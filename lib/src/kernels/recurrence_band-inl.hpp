@@ -9,12 +9,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/recurrence.hpp"
 #include "kernels/recurrence_lanes-inl.hpp"
-#include "kernels/stream.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace xorcube::kernels::HWY_NAMESPACE {
@@ -43,14 +44,21 @@ struct Band {
     return number;
   }
 
+  /// From and to one value for each lane.
   static HWY_INLINE Number pack(const Carry<T>* values) {
-    std::array<hn::TFromD<D>, lanes> row;
-    Number number;
-    for (std::size_t p = 0; p < parts; ++p) {
-      for (std::size_t l = 0; l < lanes; ++l) row[l] = parts_of(values + l)[p];
-      number[p] = hn::LoadU(D{}, row.data());
+    if constexpr (parts == 2) {
+      return load_complex(parts_of(values), 2);
+    } else {
+      return {hn::LoadU(D{}, values)};
     }
-    return number;
+  }
+
+  static HWY_INLINE void unpack(const Number& number, Carry<T>* values) {
+    if constexpr (parts == 2) {
+      store_parts({number}, parts_of(values), 2);
+    } else {
+      hn::StoreU(number[0], D{}, values);
+    }
   }
 
   static HWY_INLINE std::array<hn::TFromD<D>, lanes> unpack(V v) {
@@ -61,10 +69,7 @@ struct Band {
 
   static HWY_INLINE std::array<Carry<T>, lanes> unpack(const Number& number) {
     std::array<Carry<T>, lanes> values;
-    for (std::size_t p = 0; p < parts; ++p) {
-      const auto row = unpack(number[p]);
-      for (std::size_t l = 0; l < lanes; ++l) parts_of(&values[l])[p] = row[l];
-    }
+    unpack(number, values.data());
     return values;
   }
 
@@ -93,13 +98,7 @@ struct Band {
 
   HWY_INLINE void store(const Numbers& numbers, T* array, std::size_t i) const {
     prefetch(array, i);
-    for (std::size_t n = 0; n < stride * parts; n += batch_length<D>) {
-      Batch<D> batch;
-      for (std::size_t k = n; k < n + batch.size(); ++k) {
-        batch[k - n] = numbers[k / parts][k % parts];
-      }
-      store_batch(batch, D{}, parts_of(array + i) + n, length * parts);
-    }
+    store_parts(numbers, parts_of(array + i), length * parts);
   }
 
  private:
@@ -109,26 +108,46 @@ struct Band {
     return reinterpret_cast<Part*>(numbers);
   }
 
-  /// Each batch asks ahead for one lane, which covers them all in the course of a cache line.
+  /// Each batch asks ahead for one lane, which covers them all in the course of a cache line. What
+  /// so many streams fetched further ahead would crowd the first cache.
   HWY_INLINE void prefetch(const T* array, std::size_t i) const {
+    constexpr std::size_t distance = 512;
     if constexpr (lanes > 1) {
       const T* first = array + i + i / stride % std::min<std::size_t>(lanes, 4) * length;
-      for (std::size_t lane = 0; lane < lanes; lane += 4) prefetch_ahead(first + lane * length, 1);
+      for (std::size_t lane = 0; lane < lanes; lane += 4) {
+        const auto address = reinterpret_cast<std::uintptr_t>(first + lane * length);
+        __builtin_prefetch(std::bit_cast<const void*>(address + distance));
+      }
     }
   }
 
   HWY_INLINE Numbers load(const T* array, std::size_t i) const {
     prefetch(array, i);
-    const auto batch_at = [&](std::size_t n) HWY_ATTR {
-      return load_batch(D{}, parts_of(array + i) + n, length * parts);
-    };
     if constexpr (parts == 2) {
-      return {Number{batch_at(0).front(), batch_at(2 - batch_length<D>).back()}};
+      return {load_complex(parts_of(array + i), 2 * length)};
     } else {
-      const Batch<D> batch = batch_at(0);
+      const Batch<D> batch = load_batch(D{}, array + i, length);
       Numbers numbers;
       for (std::size_t k = 0; k < stride; ++k) numbers[k][0] = batch[k];
       return numbers;
+    }
+  }
+
+  /// A batch holds both parts, unless there is only one lane.
+  template <class Part>
+  static HWY_INLINE Number load_complex(const Part* from, std::size_t spacing) {
+    return {load_batch(D{}, from, spacing).front(),
+            load_batch(D{}, from + 2 - batch_length<D>, spacing).back()};
+  }
+
+  template <class Part>
+  static HWY_INLINE void store_parts(const Numbers& numbers, Part* to, std::size_t spacing) {
+    for (std::size_t n = 0; n < stride * parts; n += batch_length<D>) {
+      Batch<D> batch;
+      for (std::size_t k = n; k < n + batch.size(); ++k) {
+        batch[k - n] = numbers[k / parts][k % parts];
+      }
+      store_batch(batch, D{}, to + n, spacing);
     }
   }
 };
