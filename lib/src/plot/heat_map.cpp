@@ -75,7 +75,21 @@ std::vector<Peak> find_peaks(const HeatMap& map, const Side& rows, const Side& c
   return peaks;
 }
 
-void draw_key(Svg& svg, Point corner, const HeatMap& map, double low, double high) {
+/// Between values and levels of heat.
+struct Scale {
+  double level(double value) const {
+    return linear ? value / high : std::log(value / low) / std::log(high / low);
+  }
+  double value(double level) const {
+    return linear ? level * high : low * std::pow(high / low, level);
+  }
+
+  double low;
+  double high;
+  bool linear;
+};
+
+void draw_key(Svg& svg, Point corner, const HeatMap& map, const Scale& scale) {
   constexpr int bands = 24;
   constexpr double band_height = key_height / bands;
   for (int band = 0; band < bands; ++band) {
@@ -83,8 +97,8 @@ void draw_key(Svg& svg, Point corner, const HeatMap& map, double low, double hig
                   heat(1 - (band + 0.5) / bands));
   }
   for (const double level : {0.0, 0.5, 1.0}) {
-    svg.text({corner.x + 20, corner.y + (1 - level) * key_height},
-             map.format(low * std::pow(high / low, level)), {Anchor::start, faint_ink});
+    svg.text({corner.x + 20, corner.y + (1 - level) * key_height}, map.format(scale.value(level)),
+             {Anchor::start, faint_ink});
   }
 }
 
@@ -101,29 +115,31 @@ std::string to_svg(const HeatMap& map) {
     high = std::max(high, peak.value);
   }
   const bool blank = high == 0;
-  high = std::max(high, 4 * low);
+  const Scale scale{low, map.linear ? high : std::max(high, 4 * low), map.linear};
 
   const bool upright = columns.label_width() <= columns.offset(columns.label_every);
-  const Point origin{rows.label_width() + 12, 10};
+  const double margin = map.axes ? 22 : 0;
+  const Point origin{margin + rows.label_width() + 12, margin + 10};
   const double right = origin.x + columns.offset(columns.cells);
   const double bottom = origin.y + rows.offset(rows.cells);
-  const double height = bottom + 14 + (upright ? 12 : columns.label_width());
+  const double height = bottom + margin + 14 + (upright ? 12 : columns.label_width());
   Svg svg{right + key_width, std::max(height, key_height + 20), map.description};
+  const auto top_of = [&](std::size_t cell) {
+    return origin.y + rows.offset(map.axes ? rows.cells - 1 - cell : cell);
+  };
 
   for (std::size_t i = 0; i < peaks.size(); ++i) {
     const auto& [value, row, column] = peaks[i];
-    const Point corner{origin.x + columns.offset(i % columns.cells),
-                       origin.y + rows.offset(i / columns.cells)};
+    const Point corner{origin.x + columns.offset(i % columns.cells), top_of(i / columns.cells)};
     if (value == 0) {
-      svg.rectangle(corner, columns.cell_size, rows.cell_size, grid_grey);
+      svg.rectangle(corner, columns.cell_size, rows.cell_size, map.linear ? heat(0) : grid_grey);
       continue;
     }
-    svg.rectangle(corner, columns.cell_size, rows.cell_size,
-                  heat(std::log(value / low) / std::log(high / low)),
+    svg.rectangle(corner, columns.cell_size, rows.cell_size, heat(scale.level(value)),
                   fmt::format("{}, {}: {}", map.rows[row], map.columns[column], map.format(value)));
   }
   for (std::size_t cell = 0; cell < rows.cells; cell += rows.label_every) {
-    svg.text({origin.x - 6, origin.y + rows.offset(cell) + rows.cell_size / 2}, rows.label(cell),
+    svg.text({origin.x - 6, top_of(cell) + rows.cell_size / 2}, rows.label(cell),
              {Anchor::end, faint_ink});
   }
   for (std::size_t cell = 0; cell < columns.cells; cell += columns.label_every) {
@@ -131,7 +147,12 @@ std::string to_svg(const HeatMap& map) {
     svg.text({x, bottom + (upright ? 12 : 6)}, columns.label(cell),
              upright ? Font{Anchor::middle, faint_ink} : Font{Anchor::end, faint_ink, -90});
   }
-  if (!blank) draw_key(svg, {right + 16, origin.y}, map, low, high);
+  if (map.axes) {
+    svg.text({origin.x, 14}, map.axes->title);
+    svg.text({12, (origin.y + bottom) / 2}, map.axes->rows, {Anchor::middle, ink, -90});
+    svg.text({(origin.x + right) / 2, height - 14}, map.axes->columns, {Anchor::middle});
+  }
+  if (!blank) draw_key(svg, {right + 16, origin.y}, map, scale);
   return svg.str();
 }
 
