@@ -142,6 +142,15 @@ TEST(SlowLinks, AreSlowOnlyWithinTheirClass) {
   EXPECT_TRUE(find_slow_links(survey).empty());
 }
 
+TEST(SlowLinks, AreNotNamedAmongRanksThatMove) {
+  PairSurvey survey = healthy(4);
+  throttle(survey, 1, 8);
+  survey.comparable = false;
+  const std::string text = to_text(calibration_with(survey));
+  EXPECT_THAT(text, HasSubstr("bind each rank to a core"));
+  EXPECT_THAT(text, Not(HasSubstr("Slow")));
+}
+
 TEST(Summary, GivesTheFiguresAndWhatToActOn) {
   PairSurvey survey = healthy(4);
   Calibration calibration = calibration_with(survey);

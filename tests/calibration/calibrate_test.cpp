@@ -68,6 +68,7 @@ void expect_evidence(const Cube& cube, const Calibration& calibration) {
   const std::size_t nodes = calibration.profile.origin->nodes;
   const std::size_t hosts = nodes > 1 ? nodes : cube.size();
   EXPECT_EQ(survey.hosts.size(), hosts);
+  EXPECT_FALSE(nodes == 1 && cube.oversubscribed() && survey.comparable);
   EXPECT_EQ(survey.times.size(), hosts * (hosts - 1) / 2);
   for (const PairTimes& times : survey.times) {
     EXPECT_TRUE(times.short_seconds > 0 && times.long_seconds > 0);

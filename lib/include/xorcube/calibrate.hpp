@@ -74,6 +74,8 @@ struct PairSurvey {
   std::vector<PairTimes> times;      ///< the triangle below the diagonal, row by row
   std::vector<SlowHost> slow_hosts;  ///< worst first
   std::vector<SlowLink> slow_links;  ///< likewise, without those that a slow host explains
+  /// False for ranks of one node that share cores or move between caches. None is then called slow.
+  bool comparable = true;
 
   /// Where `times` holds the pair of two different hosts.
   static std::size_t index_of(std::size_t host, std::size_t other) {

@@ -10,6 +10,7 @@
 
 #include "calibration/pair_probe.hpp"
 #include "calibration/slow_links.hpp"
+#include "transport/communicator.hpp"
 
 namespace xorcube::calibration {
 namespace {
@@ -18,11 +19,12 @@ constexpr std::size_t most_second_looks = 32;
 
 using HostName = std::array<char, MPI_MAX_PROCESSOR_NAME + 1>;
 
-HostName padded_host_name() {
-  HostName name{};
-  int length = 0;
-  MPI_Get_processor_name(name.data(), &length);
-  return name;
+/// Where a rank waits for a core, or moves between caches, its times say nothing of a link.
+bool ranks_stay_put(const Cube& cube) {
+  for (int rank = 0; rank < cube.size(); ++rank) {
+    if (cube.link_class(rank, rank) != LinkClass::shared_cache) return false;
+  }
+  return !cube.oversubscribed();
 }
 
 bool is_first_of_its_node(const Cube& cube) {
@@ -34,7 +36,8 @@ bool is_first_of_its_node(const Cube& cube) {
 
 std::vector<std::string> gather_names(Cube& hosts) {
   std::vector<HostName> names(hosts.rank() == 0 ? hosts.size() : 0);
-  const HostName own = padded_host_name();
+  HostName own{};
+  processor_name().copy(own.data(), MPI_MAX_PROCESSOR_NAME);
   hosts.gather(std::span{&own, 1}, names, Root{0});
   const bool one_node = count_nodes(hosts) == 1;
   std::vector<std::string> labels;
@@ -59,28 +62,38 @@ std::vector<PairTimes> play_tournament(Cube& hosts, Buffers& buffers, std::size_
   return row;
 }
 
-/// A pair may have been slow only because others shared its route, so the worst go again alone.
-void look_again(Cube& hosts, Buffers& buffers, PairSurvey& survey) {
+/// The worst of the slow links that are not among `seen`, which they join.
+std::vector<Pair> next_suspects(const PairSurvey& survey, std::vector<Pair>& seen) {
   std::vector<Pair> suspects;
-  if (hosts.rank() == 0) {
-    for (const SlowLink& link : find_slow_links(survey)) {
-      if (suspects.size() == most_second_looks) break;
-      suspects.push_back({static_cast<int>(link.host), static_cast<int>(link.other)});
+  for (const SlowLink& link : find_slow_links(survey)) {
+    if (seen.size() == most_second_looks) break;
+    const Pair pair{static_cast<int>(link.host), static_cast<int>(link.other)};
+    if (std::ranges::find(seen, pair) != seen.end()) continue;
+    seen.push_back(pair);
+    suspects.push_back(pair);
+  }
+  return suspects;
+}
+
+/// A pair may have been slow only because others shared its route, so the worst go again alone.
+/// Their new times can raise the standard, and so make suspects of others.
+void look_again(Cube& hosts, Buffers& buffers, PairSurvey& survey) {
+  std::vector<Pair> seen;
+  std::vector<Pair> suspects;
+  do {
+    if (hosts.rank() == 0) suspects = next_suspects(survey, seen);
+    share(hosts, suspects, Root{0});
+    for (const Pair& pair : suspects) {
+      const PairTimes again = glance_alone(hosts, pair, buffers, survey.long_bytes);
+      if (hosts.rank() != 0) continue;
+      PairTimes& times = survey.times[PairSurvey::index_of(pair.leader, pair.follower)];
+      times.short_seconds = std::min(times.short_seconds, again.short_seconds);
+      times.long_seconds = std::min(times.long_seconds, again.long_seconds);
     }
-  }
-  share(hosts, suspects, Root{0});
-  for (const Pair& pair : suspects) {
-    const PairTimes again = glance_alone(hosts, pair, buffers, survey.long_bytes);
-    if (hosts.rank() != 0) continue;
-    PairTimes& times = survey.times[PairSurvey::index_of(pair.leader, pair.follower)];
-    times.short_seconds = std::min(times.short_seconds, again.short_seconds);
-    times.long_seconds = std::min(times.long_seconds, again.long_seconds);
-  }
+  } while (!suspects.empty());
 }
 
 }  // namespace
-
-std::string host_name() { return padded_host_name().data(); }
 
 int count_nodes(const Cube& cube) {
   int last = 0;
@@ -104,7 +117,8 @@ PairSurvey survey_all_pairs(Cube& cube, std::size_t long_length) {
   const bool takes_part = count_nodes(cube) == 1 || is_first_of_its_node(cube);
   Cube hosts = cube.split(takes_part ? 0 : 1);
   Buffers buffers{cube, takes_part ? long_length : 0};
-  PairSurvey survey{.long_bytes = long_length};
+  PairSurvey survey{.long_bytes = long_length,
+                    .comparable = count_nodes(cube) > 1 || ranks_stay_put(cube)};
   fail_together(cube, [&] {
     if (cube.rank() == 0) survey.times.resize(PairSurvey::index_of(hosts.size(), 0));
   });

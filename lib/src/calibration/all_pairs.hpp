@@ -2,13 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include <xorcube/calibrate.hpp>
 
 namespace xorcube::calibration {
 
-std::string host_name();
 int count_nodes(const Cube& cube);
 
 /// A round-robin tournament, in which every two players meet once.

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
+#include <xorcube/mpi_library.hpp>
 #include <xorcube/together.hpp>
 
 #include "calibration/all_pairs.hpp"
@@ -11,6 +10,7 @@
 #include "calibration/link_probe.hpp"
 #include "calibration/local_rates.hpp"
 #include "model/fit.hpp"
+#include "transport/communicator.hpp"
 
 namespace xorcube {
 namespace calibration {
@@ -74,13 +74,8 @@ Link fit_link(LinkKind kind, const Measurements& measured, double gap, const Loa
 }
 
 Origin describe_job(const Cube& cube) {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> buffer{};
-  int length = 0;
-  MPI_Get_library_version(buffer.data(), &length);
-  const std::string version = buffer.data();  // the name and number, then pages of build options
-  return {host_name(), version.substr(0, version.find_first_of(",\n")),
-          static_cast<std::size_t>(cube.size()), static_cast<std::size_t>(count_nodes(cube)),
-          cube.oversubscribed()};
+  return {processor_name(), mpi_library_name(), static_cast<std::size_t>(cube.size()),
+          static_cast<std::size_t>(count_nodes(cube)), cube.oversubscribed()};
 }
 
 /// Takes the steps in order, and keeps on rank 0 what they find.

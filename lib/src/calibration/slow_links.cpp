@@ -46,6 +46,7 @@ struct Series {
 }  // namespace
 
 std::vector<SlowLink> find_slow_links(const PairSurvey& survey) {
+  if (!survey.comparable) return {};
   std::map<LinkClass, Series> times_by_class;
   for (const PairTimes& times : survey.times) {
     times_by_class[times.link_class].add(times.short_seconds, times.long_seconds);

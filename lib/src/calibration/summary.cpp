@@ -89,8 +89,7 @@ std::vector<std::string> warnings(const Calibration& calibration, std::size_t mo
     if (calibration.measurements[i].steady) continue;
     lines.push_back(
         fmt::format("The latency of {} changed while it was timed, as when unbound ranks or a "
-                    "virtual machine's "
-                    "processors move. The figures are for the commoner state.",
+                    "virtual machine's processors move. The figures are for the commoner state.",
                     link_name(profile.links[i])));
   }
   if (const auto& survey = calibration.survey) {
@@ -105,6 +104,11 @@ std::vector<std::string> warnings(const Calibration& calibration, std::size_t mo
 
 std::string verdict(const PairSurvey& survey) {
   if (survey.times.size() == 1) return "There is only one pair, so nothing to compare it with.";
+  if (!survey.comparable) {
+    return fmt::format(
+        "All {} pairs were timed. To have them judged, bind each rank to a core of its own.",
+        survey.times.size());
+  }
   if (survey.slow_hosts.empty() && survey.slow_links.empty()) {
     return fmt::format("Of all {} pairs, none is slower than its class.", survey.times.size());
   }
