@@ -75,6 +75,7 @@ TEST(Profile, ReadsBackExactly) {
 TEST(Profile, AcceptsWhatEditorsAndLaterReleasesAdd) {
   const Profile clean = parse_profile(complete, "p");
   EXPECT_EQ(parse_profile("\xEF\xBB\xBF" + with("\n", "\r\n"), "p"), clean);
+  EXPECT_EQ(parse_profile("// the old cluster\n" + std::string{complete}, "p"), clean);
   EXPECT_EQ(parse_profile(with("4096", "4.096e3"), "p"), clean);
   EXPECT_EQ(parse_profile(with("\"gap\"", "\"jitter\": [1], \"gap\""), "p"), clean);
 }

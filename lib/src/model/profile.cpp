@@ -19,7 +19,9 @@
 namespace xorcube {
 namespace {
 
-using Json = nlohmann::ordered_json;
+/// Keys are written in a readable order. Keeping that when reading would take quadratic time.
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::size_t current_format = 1;
 constexpr std::size_t largest_file = std::size_t{1} << 20;
@@ -187,24 +189,26 @@ Profile read_profile(const Field& root) {
   return profile;
 }
 
-Json write(const std::vector<Segment>& segments) {
-  Json json = Json::array();
+OrderedJson write(const std::vector<Segment>& segments) {
+  OrderedJson json = OrderedJson::array();
   for (const auto& [from_bytes, tau, mu] : segments) {
     json.push_back({{"from_bytes", from_bytes}, {"tau", tau}, {"mu", mu}});
   }
   return json;
 }
 
-Json write(const Interval& interval) { return {{"low", interval.low}, {"high", interval.high}}; }
+OrderedJson write(const Interval& interval) {
+  return {{"low", interval.low}, {"high", interval.high}};
+}
 
-Json write(const Link& link) {
-  Json json{{"class", name_of(link.link_class)},
-            {"transport", name_of(link.transport)},
-            {"tau", link.tau},
-            {"mu", link.mu},
-            {"gap", link.gap},
-            {"contention", link.contention},
-            {"segments", write(link.segments)}};
+OrderedJson write(const Link& link) {
+  OrderedJson json{{"class", name_of(link.link_class)},
+                   {"transport", name_of(link.transport)},
+                   {"tau", link.tau},
+                   {"mu", link.mu},
+                   {"gap", link.gap},
+                   {"contention", link.contention},
+                   {"segments", write(link.segments)}};
   if (!link.exchange_segments.empty()) json["exchange_segments"] = write(link.exchange_segments);
   if (const auto& accuracy = link.accuracy) {
     json["accuracy"] = {{"tau", write(accuracy->tau)},
@@ -218,7 +222,7 @@ Json write(const Link& link) {
 }  // namespace
 
 std::string to_json(const Profile& profile) {
-  Json json{{"format", current_format}};
+  OrderedJson json{{"format", current_format}};
   if (const auto& origin = profile.origin) {
     json["origin"] = {{"host", origin->host},
                       {"mpi_library", origin->mpi_library},
@@ -226,17 +230,17 @@ std::string to_json(const Profile& profile) {
                       {"nodes", origin->nodes},
                       {"shared_cores", origin->shared_cores}};
   }
-  json["links"] = Json::array();
+  json["links"] = OrderedJson::array();
   for (const Link& link : profile.links) json["links"].push_back(write(link));
   json["gamma"] = profile.gamma;
   for (const auto& [work, segments] : profile.local) json["local"][work] = write(segments);
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 Profile parse_profile(std::string_view json, std::string_view source) {
   Json document;
   try {
-    document = Json::parse(json);
+    document = Json::parse(json, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // "[json.exception.…] the reason"
     throw Error{fmt::format("{}: not valid JSON: {}", source, what.substr(what.find(' ') + 1))};
