@@ -1,5 +1,6 @@
 // A virtual machine's processors can move, from one second to the next, between sharing a cache and
-// not. That changes every time several-fold, so each such state gets a calibration of its own.
+// not, and other guests come and go on the same cores. That changes every time, up to several-fold,
+// so each such state gets a calibration of its own.
 #pragma once
 
 #include <deque>
@@ -12,11 +13,19 @@
 
 namespace xorcube::bench {
 
-/// A cluster, real or simulated, where every call counts and there is no one state to watch.
-inline bool is_large(const Cube& cube) { return cube.size() > 16; }
+/// The times of two exchanges, by which a state is known. All ranks read the same.
+struct Gauge {
+  double short_seconds = 1;
+  double long_seconds = 1;
+};
+
+struct Instruments {
+  std::function<Gauge()> read_gauge;
+  std::function<Calibration()> calibrate;
+};
 
 struct State {
-  double gauge;  ///< the time of a short exchange, by which the state is known
+  Gauge gauge;
   std::string label;
   Calibration calibration;
   Cube cube;  ///< with that profile
@@ -25,7 +34,7 @@ struct State {
 /// All calls are collective.
 class Calibrations {
  public:
-  explicit Calibrations(Cube& cube);
+  Calibrations(Cube& cube, Instruments instruments);
 
   State& first() { return states_.front(); }
 
@@ -37,11 +46,11 @@ class Calibrations {
   Target steadiness() const;
 
  private:
-  double read_gauge();
-  State& nearest(double gauge);
+  State& nearest(Gauge gauge);
   void calibrate_present_state();
 
   Cube& cube_;
+  Instruments instruments_;
   std::deque<State> states_;
   int calibrations_ = 0;
   int unsteady_timings_ = 0;

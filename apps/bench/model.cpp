@@ -17,6 +17,20 @@ namespace {
 
 using Bound = Target::Bound;
 
+/// A cluster, real or simulated, where every call counts and there is no one state to watch.
+bool is_large(const Cube& cube) { return cube.size() > 16; }
+
+Gauge read_gauge(Cube& cube) {
+  if (is_large(cube) || cube.oversubscribed()) return {};
+  const auto time_exchange = [&](std::size_t count, int calls) {
+    const std::vector<double> in(count, 1.0);
+    std::vector<double> out(count);
+    return race({contender([&](int) { cube.exchange(in, out, 0); })},
+                {.batches = 7, .calls_per_batch = calls})[0];
+  };
+  return {time_exchange(1, 200), time_exchange(2048, 40)};
+}
+
 /// Sizes across the whole range, none of which the calibration timed.
 std::vector<std::size_t> unprobed_sizes(Cube& cube, const Calibration& calibration) {
   const auto probed = [&](std::size_t bytes) {
@@ -161,7 +175,8 @@ Results run(Cube& cube) {
   results.targets = check_known_network(cube);
   if (!results.targets.empty()) return results;
 
-  Calibrations calibrations{cube};
+  Calibrations calibrations{cube,
+                            {[&] { return read_gauge(cube); }, [&] { return calibrate(cube); }}};
   check_ping_pong(cube, calibrations, results);
   check_collectives(cube, calibrations, results);
   results.targets.push_back(calibrations.steadiness());

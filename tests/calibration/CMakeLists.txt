@@ -5,6 +5,10 @@ xorcube_serial_test(calibration_analysis analysis_test.cpp)
 target_link_libraries(test_calibration_analysis PRIVATE xorcube_parallel)
 
 if(XORCUBE_BUILD_APPS)
+  target_sources(test_calibration PRIVATE
+    states_test.cpp ${PROJECT_SOURCE_DIR}/apps/bench/calibrations.cpp)
+  target_include_directories(test_calibration PRIVATE ${PROJECT_SOURCE_DIR}/apps/bench)
+
   # Runs `xorcube calibrate`, whose output must match a pattern.
   function(calibrate_command_test name ranks pattern)
     xorcube_mpirun_test(calibration.${name} ${ranks} $<TARGET_FILE:xorcube-command> calibrate ${ARGN})
