@@ -19,7 +19,7 @@ double seconds_option(const Arguments& arguments, std::string_view name) {
 
 std::vector<Option> with_machine_options(std::vector<Option> own) {
   own.insert(own.end(),
-             {{"network", "KIND", "complete (the default), hypercube or bus"},
+             {{"network", "KIND", "complete (default), hypercube, bus, ring, mesh, torus or ccc"},
               {"ranks-per-node", "R", "how many ranks share a node; by default, as in the profile"},
               {"tau", "SECONDS", "replace the profile's links by one with this τ"},
               {"mu", "SECONDS", "and this μ per byte; 0 unless given"},

@@ -34,6 +34,14 @@ def test_explain_follows_the_profile(xorcube, tau, mu, winner):
     assert "round 3" in "".join(ElementTree.parse("a.svg").getroot().itertext())
 
 
+def test_explain_routes_over_a_mesh_and_draws_it(xorcube):
+    call = "explain shift --by -9 --ranks 64 --bytes 1 --tau 1 --mu 100 --network mesh"
+    text = xorcube.text(*call.split(), "--algorithm", "direct", "--plot", "m.svg")
+    assert re.search(r"each way, 14 hops, 2 to a link +network +214 s", text)
+    drawn = "".join(ElementTree.parse("m.svg").getroot().itertext())
+    assert "8 × 8 mesh" in drawn and "dilation 1" in drawn
+
+
 @pytest.mark.parametrize(
     "words, cause",
     [
@@ -42,6 +50,9 @@ def test_explain_follows_the_profile(xorcube, tau, mu, winner):
         ("explain scan --ranks 2.5 --bytes 8", "whole number"),
         ("explain scan --ranks 4 --bytes -1", "--bytes"),
         ("explain scan --ranks 6 --bytes 8 --network hypercube", "power of two"),
+        ("explain scan --ranks 6 --bytes 8 --network ccc", "power of two"),
+        ("explain scan --ranks 8 --bytes 8 --by 2", "only for shift"),
+        ("predict sum --elements 9 --network ring --ranks-per-node 2", "single ranks"),
         ("predict sum --elements 9 --network star", "choose from complete"),
         ("predict sum --elements 9 --tau nan", "--tau"),
         ("predict sum --elements 9 --efficiency 50", "between 0 and 1"),

@@ -104,7 +104,7 @@ void compare_costs(const Algorithm& algorithm, const Placement& placement, Check
           job, count,
           job.operation == Operation::shift ? std::min(job.size() - 1, job.size() / 2 + 3) : 0);
       const Ensemble ensemble{algorithm, shape, tuning, false, [](int, int) { return false; }};
-      const Cost cost = algorithm.cost({job, bytes, bytes}, tuning);
+      const Cost cost = algorithm.cost({job, bytes, bytes, 0, shape.argument}, tuning);
       SCOPED_TRACE(fmt::format("{} ranks on {} nodes, {} bytes, knob {} {} {} {}", job.size(),
                                placement.nodes().count(), bytes, tuning.inner_radix,
                                tuning.outer_radix, tuning.window, tuning.segments));

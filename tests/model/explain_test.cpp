@@ -94,6 +94,38 @@ TEST(Explain, SharedMemoryCombinesAMessageAsItArrives) {
   EXPECT_LT(local_seconds(Transport::shm), local_seconds(Transport::mpi) / 2);
 }
 
+TEST(Explain, AShiftSharesANodesLinkAmongTheRanksThatLeaveIt) {
+  Machine machine = textbook();
+  machine.ranks_per_node = 8;
+  for (const auto& [distance, leaving] : {std::pair{1, 1}, {-3, 3}, {61, 3}, {20, 8}}) {
+    const Explanation shift = explain("shift", 64, 1000, machine, {.distance = distance});
+    EXPECT_NEAR(shift.shown.seconds, tau + leaving * 1000 * mu, 1e-12) << distance;
+    EXPECT_EQ(shift.diagram.rounds.at(0).at(0).to, (distance + 64) % 64);
+  }
+  EXPECT_TRUE(explain("shift", 64, 1000, machine, {.distance = 128}).phases.empty());
+}
+
+TEST(Explain, ABinomialBroadcastTakesAMessageForEachDimension) {
+  const ExplainOptions binomial{.algorithm = "binomial"};
+  EXPECT_NEAR(explain("broadcast", 32, 1000, textbook(), binomial).shown.seconds,
+              5 * (tau + 1000 * mu), 1e-12);
+  // Only short messages overlap, even on a link that lets them.
+  Machine overlapping = textbook();
+  overlapping.profile.links[0].gap = 0;
+  EXPECT_NEAR(explain("broadcast", 32, 1'000'000, overlapping, binomial).shown.seconds,
+              5 * (tau + 1e6 * mu), 1e-12);
+}
+
+TEST(Explain, PiecesOfALongVectorDoNotFitACache) {
+  const Link link{.link_class = LinkClass::shared_cache,
+                  .transport = Transport::shm,
+                  .segments = {{0, 1e-7, 4e-11}, {3 << 20, 0, 8e-11}},
+                  .gap = 4e-8};
+  for (const std::string_view operation : {"broadcast", "reduce"}) {
+    EXPECT_EQ(explain(operation, 2, 4 << 20, {{{link}, 1e-30}}).shown.algorithm, "binomial");
+  }
+}
+
 TEST(Explain, RefusesNonsense) {
   EXPECT_THROW(explain("allreduc", 4, 8), Error);
   EXPECT_THROW(explain("allreduce", 0, 8), Error);

@@ -57,7 +57,8 @@ TEST(Predict, ABusGivesNoSpeedUpWithOneNumberPerRank) {
 
 TEST(Predict, EveryFormulaCoversEveryNetwork) {
   for (const std::string_view name : predictable_operations()) {
-    for (const Network network : {Network::complete, Network::hypercube, Network::bus}) {
+    for (const Network network : {Network::complete, Network::hypercube, Network::bus,
+                                  Network::ring, Network::mesh, Network::torus, Network::ccc}) {
       const Prediction prediction =
           predict(name, 1 << 24, {.network = network}, {.most_ranks = 64});
       for (const ScalingPoint& point : prediction.points) EXPECT_GT(point.seconds, 0) << name;

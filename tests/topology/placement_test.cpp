@@ -53,6 +53,8 @@ TEST_F(Machine, LocalityOrderUndoesRoundRobinOverNodesAndSockets) {
     sites[rank] = core(rank / 2 % 2 * 8 + rank / 4, 9 - rank % 2);
   const Placement scattered{sites};
   EXPECT_EQ(scattered.flat().links, (std::vector{network, node, shared_cache, numa, socket}));
+  EXPECT_EQ(scattered.flat().farthest().link, network);
+  EXPECT_EQ(scattered.flat().rotation(1).users, 16);
   EXPECT_EQ(scattered.nodes().count(), 2);
   EXPECT_EQ(scattered.runs().count(), 32);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,8 @@ struct ExplainOptions {
   /// The operator gives the same bits in any order, as integer sums do, which opens more
   /// algorithms.
   bool exact = false;
-  std::string algorithm;  ///< the one whose rounds to show; by default, the winner
+  std::string algorithm;      ///< the one whose rounds to show; by default, the winner
+  std::int64_t distance = 1;  ///< of a shift
 };
 
 struct Candidate {
@@ -34,6 +36,8 @@ struct Phase {
   double bytes = 0;     ///< of each message
   bool both_ways = false;
   LinkClass link_class = LinkClass::network;
+  double hops = 1;     ///< on the longest route, where the network routes messages
+  double sharing = 1;  ///< how many ranks' messages take the busiest link there
   double seconds = 0;
 };
 
@@ -46,6 +50,7 @@ struct Diagram {
   };
 
   std::string caption;
+  Network network = Network::complete;
   std::vector<int> nodes;                  ///< of each rank
   std::vector<std::vector<Arrow>> rounds;  ///< the first 16 at most
   std::size_t further_rounds = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -48,7 +49,10 @@ struct Load : Job {
   double bytes = 0;  ///< of the vector, or of an average block
   double largest_block = 0;
   double grain = 0;  ///< the size of an element, where that limits how finely data divides
+  std::optional<int> distance;  ///< of a shift, in [0, p), if it is known
 
+  /// An unknown one is taken to be as costly as any.
+  int shift_distance() const { return distance.value_or((size() / 2 | 1) % size()); }
   double all_blocks() const { return bytes * size(); }
   /// The largest of `parts` pieces of `whole` bytes.
   double piece(double whole, double parts) const {

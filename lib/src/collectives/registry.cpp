@@ -19,6 +19,7 @@
   X(reduce_scatter_pairwise)            \
   X(broadcast_binomial)                 \
   X(broadcast_knomial)                  \
+  X(broadcast_kary)                     \
   X(broadcast_scatter_allgather)        \
   X(broadcast_two_tree)                 \
   X(scan_hypercube)                     \

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <optional>
+#include <algorithm>
 
 #include <xorcube/error.hpp>
 
@@ -11,22 +11,28 @@ namespace xorcube {
 namespace {
 
 /// Staying within the allowance comes first; of two that do, the faster wins.
-bool is_better(const Choice& a, const Choice& b, double allowance) {
-  if (a.scratch > allowance || b.scratch > allowance) return a.scratch < b.scratch;
-  return a.seconds < b.seconds * (1 - 1e-9);
+void keep_better(std::optional<Choice>& best, const std::optional<Choice>& next, const Load& load) {
+  if (!next) return;
+  const auto is_better = [&] {
+    const bool too_large = std::max(next->scratch, best->scratch) > scratch_allowance(load);
+    return too_large ? next->scratch < best->scratch : next->seconds < best->seconds * (1 - 1e-9);
+  };
+  if (!best || is_better()) best = next;
 }
 
-Choice price(const Model& model, const Algorithm& algorithm, const Tuning& tuning,
-             const Load& load) {
-  Load tile = load;
-  for (std::size_t tiles = 1;; tiles *= 2) {
-    tile.bytes = load.piece(load.bytes, static_cast<double>(tiles));
-    const Cost cost = algorithm.cost(tile, tuning);
-    const bool divisible = traits_of(load.operation).elementwise() && tile.bytes > load.grain;
-    if (cost.scratch <= scratch_allowance(load) || !divisible) {
-      return {&algorithm, tuning, tiles, static_cast<double>(tiles) * model.seconds(cost),
-              cost.scratch};
-    }
+/// In as few tiles as keep the scratch within its allowance.
+std::optional<Choice> price(const Tariff& tariff, Choice choice, const Load& load) {
+  for (;; choice.tiles *= 2) {
+    const auto tiles = static_cast<double>(choice.tiles);
+    const Cost cost = cost_of_tile(choice, load);
+    const bool divisible =
+        traits_of(load.operation).elementwise() && load.piece(load.bytes, tiles) > load.grain;
+    if (cost.scratch > scratch_allowance(load) && divisible) continue;
+    const std::optional<double> seconds = tariff(choice, cost);
+    if (!seconds) return std::nullopt;
+    choice.seconds = tiles * *seconds;
+    choice.scratch = cost.scratch;
+    return choice;
   }
 }
 
@@ -56,24 +62,35 @@ bool is_eligible(const Algorithm& algorithm, const Job& job) {
   return algorithm.needs <= job.freedom && algorithm.runs_on(job.size());
 }
 
-Choice tune(const Model& model, const Algorithm& algorithm, const Load& load) {
+Cost cost_of_tile(const Choice& choice, const Load& load) {
+  Load tile = load;
+  tile.bytes = load.piece(load.bytes, static_cast<double>(choice.tiles));
+  Cost cost = choice.algorithm->cost(tile, choice.tuning);
+  for (Traffic& traffic : cost.traffic) {
+    traffic.working_set = traits_of(load.operation).elementwise() ? load.bytes : load.all_blocks();
+  }
+  return cost;
+}
+
+std::optional<Choice> tune(const Tariff& tariff, const Algorithm& algorithm, const Load& load) {
   std::optional<Choice> best;
   for (const Tuning& tuning : tunings_for(algorithm, load)) {
-    const Choice choice = price(model, algorithm, tuning, load);
-    if (!best || is_better(choice, *best, scratch_allowance(load))) best = choice;
+    keep_better(best, price(tariff, {&algorithm, tuning}, load), load);
   }
-  return *best;
+  return best;
+}
+
+std::optional<Choice> choose(const Tariff& tariff, const Load& load, std::string_view name) {
+  if (!name.empty()) return tune(tariff, find(name, load), load);
+  std::optional<Choice> best;
+  for (const Algorithm* algorithm : algorithms_for(load.operation)) {
+    if (is_eligible(*algorithm, load)) keep_better(best, tune(tariff, *algorithm, load), load);
+  }
+  return best;
 }
 
 Choice choose(const Model& model, const Load& load, std::string_view name) {
-  if (!name.empty()) return tune(model, find(name, load), load);
-  std::optional<Choice> best;
-  for (const Algorithm* algorithm : algorithms_for(load.operation)) {
-    if (!is_eligible(*algorithm, load)) continue;
-    const Choice choice = tune(model, *algorithm, load);
-    if (!best || is_better(choice, *best, scratch_allowance(load))) best = choice;
-  }
-  return *best;
+  return *choose([&](const Choice&, const Cost& tile) { return model.seconds(tile); }, load, name);
 }
 
 }  // namespace xorcube

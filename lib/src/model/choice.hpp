@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <string_view>
 
 #include "collectives/algorithm.hpp"
@@ -26,10 +28,17 @@ double scratch_allowance(const Load& load);
 /// Whether the automatic choice may take `algorithm`.
 bool is_eligible(const Algorithm& algorithm, const Job& job);
 
-/// The best way to run one algorithm.
-Choice tune(const Model& model, const Algorithm& algorithm, const Load& load);
+/// The cost of one of the choice's tiles.
+Cost cost_of_tile(const Choice& choice, const Load& load);
+
+/// The seconds for a tile of that cost; none if the machine cannot run the choice.
+using Tariff = std::function<std::optional<double>(const Choice& choice, const Cost& tile)>;
+
+/// The best way to run one algorithm, if there is any.
+std::optional<Choice> tune(const Tariff& tariff, const Algorithm& algorithm, const Load& load);
 
 /// The best eligible algorithm, or the one named. Throws if the name does not fit the job.
+std::optional<Choice> choose(const Tariff& tariff, const Load& load, std::string_view name);
 Choice choose(const Model& model, const Load& load, std::string_view name = {});
 
 }  // namespace xorcube

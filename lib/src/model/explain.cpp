@@ -13,6 +13,7 @@
 #include "collectives/specification.hpp"
 #include "plot/units.hpp"
 #include "schedule/drawing.hpp"
+#include "topology/ring.hpp"
 
 namespace xorcube {
 namespace {
@@ -62,27 +63,36 @@ std::string describe(const Choice& choice, const Job& job) {
 Candidate assess(const PaperCube& cube, const Algorithm& algorithm, const Load& load) {
   constexpr double never = std::numeric_limits<double>::infinity();
   if (!algorithm.runs_on(load.size())) return {algorithm.name, "", never, "needs 2^d ranks"};
-  if (!cube.carries(algorithm)) return {algorithm.name, "", never, "leaves the network's links"};
-  const Choice choice = cube.tune(algorithm, load);
-  Candidate candidate{algorithm.name, describe(choice, load), choice.seconds};
-  if (choice.scratch > scratch_allowance(load)) candidate.obstacle = "needs too much memory";
+  const std::optional<Choice> choice = cube.tune(algorithm, load);
+  if (!choice) return {algorithm.name, "", never, "leaves the network's links"};
+  Candidate candidate{algorithm.name, describe(*choice, load), choice->seconds};
+  if (choice->scratch > scratch_allowance(load)) candidate.obstacle = "needs too much memory";
   if (!is_eligible(algorithm, load)) candidate.obstacle = "only for exact operators";
   return candidate;
 }
 
-void add_phases(Explanation& explanation, const PaperCube& cube, const Choice& choice, Load load) {
+/// All that the rounds of a phase have in common.
+auto kind_of(const Phase& phase) {
+  return std::tuple{phase.messages,   phase.bytes, phase.both_ways,
+                    phase.link_class, phase.hops,  phase.sharing};
+}
+
+void add_phases(Explanation& explanation, const PaperCube& cube, const Choice& choice,
+                const Load& load) {
   const auto tiles = static_cast<double>(choice.tiles);
-  load.bytes = load.piece(load.bytes, tiles);
-  const Cost cost = choice.algorithm->cost(load, choice.tuning);
+  const Cost cost = cube.cost(choice, load);
   for (const Traffic& traffic : cost.traffic) {
     if (traffic.rounds == 0 || traffic.messages == 0) continue;
-    const Phase next{0, traffic.messages, traffic.bytes, traffic.both_ways,
-                     cube.link_class(traffic.edge)};
+    const Strain strain = cube.strain(traffic.edge);
+    const Phase next{0,
+                     traffic.messages,
+                     traffic.bytes,
+                     traffic.both_ways,
+                     cube.link_class(traffic.edge),
+                     strain.hops,
+                     strain.load};
     auto& phases = explanation.phases;
-    auto alike = std::ranges::find_if(phases, [&](const Phase& phase) {
-      return std::tie(phase.messages, phase.bytes, phase.both_ways, phase.link_class) ==
-             std::tie(next.messages, next.bytes, next.both_ways, next.link_class);
-    });
+    auto alike = std::ranges::find(phases, kind_of(next), kind_of);
     if (alike == phases.end()) alike = phases.insert(alike, next);
     alike->rounds += tiles * traffic.rounds;
     alike->seconds += tiles * cube.seconds(traffic);
@@ -90,7 +100,8 @@ void add_phases(Explanation& explanation, const PaperCube& cube, const Choice& c
   explanation.local_seconds = tiles * cube.local_seconds(cost);
 }
 
-Diagram diagram_of(const Choice& choice, const Job& job, std::size_t bytes) {
+Diagram diagram_of(const Choice& choice, const Load& job) {
+  const auto bytes = static_cast<std::size_t>(job.bytes);
   const std::size_t element_size = std::gcd(bytes, sizeof(double));
   const std::size_t count = ceil_div(bytes / element_size, choice.tiles);
   Shape shape{job};
@@ -99,7 +110,7 @@ Diagram diagram_of(const Choice& choice, const Job& job, std::size_t bytes) {
   } else {
     shape.blocks = Blocks::of_length(count);
   }
-  if (job.operation == Operation::shift) shape.argument = 1 % job.size();
+  shape.argument = job.distance.value_or(0) % job.size();
   const Ensemble all{*choice.algorithm, shape, choice.tuning, false,
                      [](int, int) { return false; }};
 
@@ -111,7 +122,7 @@ Diagram diagram_of(const Choice& choice, const Job& job, std::size_t bytes) {
   return diagram;
 }
 
-Diagram miniature_of(Choice choice, Job job, std::size_t bytes) {
+Diagram miniature_of(Choice choice, Load job) {
   const Groups& nodes = job.placement->nodes();
   std::vector<int> hosts(std::size_t{miniature_side} * miniature_side);
   for (int rank = 0; rank < std::ssize(hosts) && nodes.count() > 1; ++rank) {
@@ -122,7 +133,7 @@ Diagram miniature_of(Choice choice, Job job, std::size_t bytes) {
   auto& [inner, outer, window, segments] = choice.tuning;
   for (int* knob : {&inner, &outer, &window, &segments}) *knob = std::min(*knob, miniature_side);
   choice.tiles = 1;
-  Diagram diagram = diagram_of(choice, job, bytes);
+  Diagram diagram = diagram_of(choice, job);
   diagram.caption += ", as a miniature";
   return diagram;
 }
@@ -143,12 +154,18 @@ Explanation explain(const PaperCube& cube, std::string_view where, std::string_v
                     std::size_t bytes, const ExplainOptions& options) {
   if (bytes > most_bytes) throw Error{fmt::format("the model covers up to 1 TiB, not {} B", bytes)};
   if (operation == name_of(Operation::barrier)) bytes = 0;
-  const Load load = cube.load(operation_named(operation), static_cast<double>(bytes),
-                              options.exact ? Freedom::reorder : Freedom::none);
-  Explanation explanation{fmt::format("{} of {}{} on {}; {}", operation,
-                                      plot::format_bytes(load.bytes),
-                                      traits_of(load.operation).elementwise() ? "" : " a block",
-                                      plot::format_count(cube.size(), "rank"), where)};
+  Load load = cube.load(operation_named(operation), static_cast<double>(bytes),
+                        options.exact ? Freedom::reorder : Freedom::none);
+  std::string call{operation};
+  if (load.operation == Operation::shift) {
+    load.distance = wrapped(static_cast<int>(options.distance % cube.size()), cube.size());
+    call += fmt::format(" by {}", options.distance);
+  }
+  Explanation explanation{
+      fmt::format("{} of {}{} on {}{}; {}", call, plot::format_bytes(load.bytes),
+                  traits_of(load.operation).elementwise() ? "" : " a block",
+                  plot::format_count(cube.size(), "rank"),
+                  cube.wiring() != nullptr ? " (" + cube.wiring()->name() + ")" : "", where)};
 
   const Choice winner = cube.choose(load);
   for (const Algorithm* algorithm : algorithms_for(load.operation)) {
@@ -162,8 +179,9 @@ Explanation explain(const PaperCube& cube, std::string_view where, std::string_v
   const Choice shown = cube.choose(load, options.algorithm);
   explanation.shown = candidate_named(explanation.candidates, shown.algorithm->name);
   add_phases(explanation, cube, shown, load);
-  explanation.diagram = cube.size() <= most_drawn_ranks ? diagram_of(shown, load, bytes)
-                                                        : miniature_of(shown, load, bytes);
+  explanation.diagram =
+      cube.size() <= most_drawn_ranks ? diagram_of(shown, load) : miniature_of(shown, load);
+  explanation.diagram.network = cube.network();
   return explanation;
 }
 

@@ -1,11 +1,11 @@
 // An explanation as text and as a picture.
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 #include <xorcube/explain.hpp>
 
+#include "model/wiring_picture.hpp"
 #include "plot/bars.hpp"
 #include "plot/table.hpp"
 #include "plot/units.hpp"
@@ -33,9 +33,13 @@ std::string ratio_of(const Candidate& candidate, const Candidate& winner) {
 }
 
 std::string describe(const Phase& phase) {
-  return fmt::format("{} of {} × {} {}", plot::format_count(phase.rounds, "round"),
-                     plot::format_number(phase.messages), plot::format_bytes(phase.bytes),
-                     phase.both_ways ? "each way" : "one way");
+  std::string text =
+      fmt::format("{} of {} × {} {}", plot::format_count(phase.rounds, "round"),
+                  plot::format_number(phase.messages), plot::format_bytes(phase.bytes),
+                  phase.both_ways ? "each way" : "one way");
+  if (phase.hops > 1) text += ", " + plot::format_count(phase.hops, "hop");
+  if (phase.sharing > 1) text += fmt::format(", {} to a link", plot::format_number(phase.sharing));
+  return text;
 }
 
 plot::Table candidate_table(const std::vector<Candidate>& candidates) {
@@ -122,8 +126,12 @@ std::string to_text(const Explanation& explanation) {
 }
 
 std::string to_svg(const Explanation& explanation) {
-  const std::array pictures{draw_candidates(explanation.candidates), draw_phases(explanation),
-                            draw(explanation.diagram, picture_width)};
+  const Diagram& diagram = explanation.diagram;
+  std::vector pictures{draw_candidates(explanation.candidates), draw_phases(explanation),
+                       draw(diagram, picture_width)};
+  if (const auto wiring = wiring_of(diagram.network, static_cast<int>(diagram.nodes.size()))) {
+    pictures.push_back(draw(*wiring, diagram, picture_width));
+  }
   return plot::sheet_of(explanation.title, pictures, 1).str();
 }
 

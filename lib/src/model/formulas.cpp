@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/fft_cost.hpp"
 #include "model/sort_cost.hpp"
 
 namespace xorcube {
@@ -96,6 +97,7 @@ constexpr std::array formulas{
     Formula{"recurrence", recurrence},    //
     Formula{"filter", filter},            //
     Formula{"tridiagonal", tridiagonal},  //
+    Formula{"fft", fft_seconds},          //
 };
 
 }  // namespace

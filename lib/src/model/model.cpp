@@ -12,6 +12,10 @@ constexpr double switch_seconds = 1e-6;
 /// What is left of γ when a message is combined straight out of shared memory, in place of the
 /// receiver's copy and while the sender writes on.
 constexpr double streamed_share = 0.25;
+/// From this length on, MPI libraries let a send wait for its receiver.
+constexpr double unbuffered_bytes = 64 << 10;
+/// From this length on, it is caches and not protocols that bend a link's curve.
+constexpr double uncached_bytes = 1 << 20;
 
 /// Figures typical of a server with a 100 Gbit/s network. Each is one line: a guess at where MPI
 /// changes protocol would have messages cut up to dodge a step that may not be there.
@@ -77,11 +81,25 @@ double Model::seconds(const Traffic& traffic) const {
   const Link& used = link(traffic.edge.link);
   const auto& segments = traffic.both_ways ? used.exchange_segments : used.segments;
   const double users = traffic.edge.users;
-  const double on_the_link = traffic.edge.link == LinkClass::network
-                                 ? (traffic.messages + traffic.overlapping) * users
-                                 : traffic.messages * (users > 2 ? used.contention : 1);
-  double round = seconds_for(segments, traffic.bytes) + (traffic.messages - 1) * used.gap +
-                 (on_the_link - 1) * seconds_in_transit(segments, traffic.bytes, traffic.edge.link);
+  double first = seconds_for(segments, traffic.bytes);
+  double further = seconds_in_transit(segments, traffic.bytes, used.link_class);
+  double on_the_link = traffic.messages;
+
+  if (used.link_class == LinkClass::network) {
+    const bool overlaps = traffic.bytes < unbuffered_bytes && used.gap < segments.front().tau;
+    on_the_link = (traffic.messages + (overlaps ? traffic.overlapping : 0)) * users;
+  } else {
+    if (users > 2) on_the_link *= used.contention;
+    if (const double whole = traffic.working_set; whole >= uncached_bytes) {
+      // Cutting a buffer into pieces does not make it fit a cache.
+      const double least =
+          seconds_in_transit(segments, whole, used.link_class) * traffic.bytes / whole;
+      first = std::max(first, segments.front().tau + least);
+      further = std::max(further, least);
+    }
+  }
+
+  double round = first + (traffic.messages - 1) * used.gap + (on_the_link - 1) * further;
   if (crowding_ > 1) {
     // Ranks take turns. One that both sends and receives needs a second turn, for the answer.
     round += (traffic.both_ways ? 2 : 1) * switch_seconds;

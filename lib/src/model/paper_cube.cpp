@@ -5,24 +5,39 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include <xorcube/error.hpp>
 
 namespace xorcube {
 namespace {
 
-constexpr std::array<std::string_view, 3> network_names{"complete", "hypercube", "bus"};
+constexpr std::array<std::string_view, 7> network_names{"complete", "hypercube", "bus", "ring",
+                                                        "mesh",     "torus",     "ccc"};
 
 bool is_network(const Link& link) { return link.link_class == LinkClass::network; }
 
+bool joins_single_ranks(Network network) {
+  return network != Network::complete && network != Network::hypercube;
+}
+
+bool measured_one_node(const Profile& profile) {
+  return !profile.links.empty() && std::ranges::none_of(profile.links, is_network);
+}
+
 int ranks_per_node(const Machine& machine) {
-  const auto& [links, gamma, local, origin] = machine.profile;
+  const std::optional<Origin>& origin = machine.profile.origin;
   if (machine.ranks_per_node > 0) return machine.ranks_per_node;
-  if (!links.empty() && std::ranges::none_of(links, is_network)) return most_predicted_ranks;
-  if (machine.network == Network::bus || !origin || origin->nodes == 0) return 1;
+  if (joins_single_ranks(machine.network)) return 1;
+  if (measured_one_node(machine.profile)) return most_predicted_ranks;
+  if (!origin || origin->nodes == 0) return 1;
   return static_cast<int>(
       std::clamp<std::size_t>(ceil_div(origin->ranks, origin->nodes), 1, most_predicted_ranks));
+}
+
+/// Whether a link that was measured within a node stands for those between nodes.
+bool borrows_a_link(const Machine& machine) {
+  return joins_single_ranks(machine.network) && machine.ranks_per_node == 0 &&
+         measured_one_node(machine.profile);
 }
 
 bool measured_within_nodes(const Profile& profile, Transport transport) {
@@ -44,11 +59,13 @@ Placement place(const Machine& machine, int ranks) {
   if (machine.ranks_per_node < 0) {
     throw Error{fmt::format("a node cannot hold {} ranks", machine.ranks_per_node)};
   }
-  if (machine.network == Network::hypercube && !is_power_of_two(ranks)) {
-    throw Error{fmt::format("a hypercube has a power of two of ranks, not {}", ranks)};
+  const std::string_view network = name_of(machine.network);
+  const bool is_cubic = machine.network == Network::hypercube || machine.network == Network::ccc;
+  if (is_cubic && !is_power_of_two(ranks)) {
+    throw Error{fmt::format("a {} network has a power of two of ranks, not {}", network, ranks)};
   }
-  if (machine.network == Network::bus && machine.ranks_per_node > 1) {
-    throw Error{"a bus joins single ranks, not nodes of several"};
+  if (joins_single_ranks(machine.network) && machine.ranks_per_node > 1) {
+    throw Error{fmt::format("a {} network joins single ranks, not nodes of several", network)};
   }
   // A profile does not say which ranks share what, so the farthest of its links stands for a node.
   const bool measured = measured_within_nodes(machine.profile, transport_within_nodes(machine));
@@ -58,6 +75,27 @@ Placement place(const Machine& machine, int ranks) {
   std::vector<Site> sites(ranks, Site{0, shared, shared, shared});
   for (int rank = 0; rank < ranks; ++rank) sites[rank].host = rank / per_host;
   return Placement{std::move(sites)};
+}
+
+Model model_of(const Machine& machine, const Placement& placement) {
+  Model model{machine.profile, placement, transport_within_nodes(machine)};
+  if (!borrows_a_link(machine)) return model;
+  Link link = model.link(LinkClass::node);
+  link.link_class = LinkClass::network;
+  link.transport = Transport::mpi;
+  return {{{link}, machine.profile.gamma}, placement, Transport::mpi};
+}
+
+/// Whether the rounds cross each dimension once, with messages of one length.
+bool is_one_pass(const Cost& cost, int ranks) {
+  int crossed = 0;
+  for (const Traffic& traffic : cost.traffic) {
+    const Pairing& pairing = traffic.edge.pairing;
+    if (pairing.kind != Pairing::Kind::dimension || traffic.rounds != 1) return false;
+    if (traffic.bytes != cost.traffic.front().bytes) return false;
+    crossed += pairing.distance;
+  }
+  return ranks > 1 && crossed == ranks - 1;
 }
 
 }  // namespace
@@ -75,10 +113,10 @@ Network network_named(std::string_view name) {
 
 std::string describe(const Machine& machine) {
   const int per_node = ranks_per_node(machine);
-  const std::string nodes = per_node == 1 ? "one rank to a node"
-                            : per_node >= most_predicted_ranks
+  const std::string nodes = per_node >= most_predicted_ranks || borrows_a_link(machine)
                                 ? "all ranks linked as within a node"
-                                : fmt::format("{} ranks to a node", per_node);
+                            : per_node == 1 ? "one rank to a node"
+                                            : fmt::format("{} ranks to a node", per_node);
   return fmt::format("{} network, {}{}", name_of(machine.network), nodes,
                      machine.profile.links.empty() ? ", built-in costs" : "");
 }
@@ -86,55 +124,76 @@ std::string describe(const Machine& machine) {
 PaperCube::PaperCube(const Machine& machine, int ranks)
     : machine_{machine},
       placement_{place(machine, ranks)},
-      model_{machine.profile, placement_, transport_within_nodes(machine)} {}
+      model_{model_of(machine, placement_)},
+      wiring_{wiring_of(machine.network, ranks)} {}
 
 Load PaperCube::load(Operation operation, double bytes, Freedom freedom) const {
   return {{operation, &placement_, freedom}, bytes, bytes};
 }
 
-bool PaperCube::carries(const Algorithm& algorithm) const {
-  return machine_.network != Network::hypercube || algorithm.cube_edges || size() <= 2;
+bool PaperCube::carries(const Choice& choice) const {
+  if (network() == Network::hypercube) return choice.algorithm->cube_edges || size() <= 2;
+  // A higher radix saves rounds, but neither hops nor load on the links.
+  const bool is_binary = choice.tuning.inner_radix == 2 && choice.tuning.outer_radix == 2;
+  return !wiring_ || is_binary;
 }
 
-Choice PaperCube::tune(const Algorithm& algorithm, const Load& load) const {
-  if (machine_.network != Network::bus) return xorcube::tune(model_, algorithm, load);
-  std::optional<Choice> best;
-  for (const Tuning& tuning : tunings_for(algorithm, load)) {
-    const Cost cost = algorithm.cost(load, tuning);
-    const Choice choice{&algorithm, tuning, 1, seconds(cost)};
-    if (!best || choice.seconds < best->seconds * (1 - 1e-9)) best = choice;
-  }
-  return *best;
+Cost PaperCube::as_run(const Algorithm& algorithm, Cost cost) const {
+  const std::optional<int> steps = wiring_ ? wiring_->steps_of_a_pass() : std::nullopt;
+  if (!steps || !is_one_pass(cost, size())) return cost;
+  // In a pass the items travel whole, and those of a scan hold a prefix beside the total.
+  const bool scans =
+      algorithm.operation == Operation::scan || algorithm.operation == Operation::exscan;
+  Cost pass{.combined = cost.combined, .copied = cost.copied, .scratch = cost.scratch};
+  pass.exchange(placement_.flat().edge(1), cost.traffic.front().bytes * (scans ? 2 : 1), 1, *steps);
+  return seconds(pass) < seconds(cost) ? pass : cost;
+}
+
+Tariff PaperCube::tariff() const {
+  return [this](const Choice& choice, const Cost& tile) -> std::optional<double> {
+    if (!carries(choice)) return std::nullopt;
+    return seconds(as_run(*choice.algorithm, tile));
+  };
+}
+
+std::optional<Choice> PaperCube::tune(const Algorithm& algorithm, const Load& load) const {
+  return xorcube::tune(tariff(), algorithm, load);
 }
 
 Choice PaperCube::choose(const Load& load, std::string_view name) const {
-  if (machine_.network == Network::complete) return xorcube::choose(model_, load, name);
+  if (const std::optional<Choice> choice = xorcube::choose(tariff(), load, name)) return *choice;
   if (!name.empty()) {
-    const Algorithm& named = *xorcube::choose(model_, load, name).algorithm;
-    if (carries(named)) return tune(named, load);
-    throw Error{fmt::format("the algorithm '{}' needs links that a {} lacks", name,
-                            name_of(machine_.network))};
+    throw Error{
+        fmt::format("the algorithm '{}' needs links that a {} lacks", name, name_of(network()))};
   }
-  std::optional<Choice> best;
-  for (const Algorithm* algorithm : algorithms_for(load.operation)) {
-    if (!is_eligible(*algorithm, load) || !carries(*algorithm)) continue;
-    const Choice choice = tune(*algorithm, load);
-    if (!best || choice.seconds < best->seconds * (1 - 1e-9)) best = choice;
-  }
-  if (best) return *best;
   throw Error{fmt::format("no algorithm for {} keeps to the links of a {}", name_of(load.operation),
-                          name_of(machine_.network))};
+                          name_of(network()))};
+}
+
+Cost PaperCube::cost(const Choice& choice, const Load& load) const {
+  return as_run(*choice.algorithm, cost_of_tile(choice, load));
 }
 
 LinkClass PaperCube::link_class(const Edge& edge) const {
-  const bool joins_nodes = machine_.network == Network::bus && ranks_per_node(machine_) == 1;
-  return joins_nodes ? LinkClass::network : edge.link;
+  return joins_single_ranks(network()) ? LinkClass::network : edge.link;
+}
+
+Strain PaperCube::strain(const Edge& edge) const {
+  return wiring_ ? wiring_->strain(edge.pairing) : Strain{1, 1};
 }
 
 double PaperCube::seconds(const Traffic& traffic) const {
-  if (machine_.network != Network::bus) return model_.seconds(traffic);
-  return traffic.rounds * traffic.messages * traffic.edge.users *
-         seconds_for(model_.link(link_class(traffic.edge)).segments, traffic.bytes);
+  const std::vector<Segment>& segments = model_.link(LinkClass::network).segments;
+  if (network() == Network::bus) {
+    return traffic.rounds * traffic.messages * traffic.edge.users *
+           seconds_for(segments, traffic.bytes);
+  }
+  if (!wiring_) return model_.seconds(traffic);
+  // Each further hop adds a latency, while the bytes stream at the pace of the busiest link.
+  const auto [hops, load] = strain(traffic.edge);
+  Traffic routed = traffic;
+  routed.edge.users = load;
+  return model_.seconds(routed) + traffic.rounds * (hops - 1) * segments.front().tau;
 }
 
 double PaperCube::local_seconds(const Cost& cost) const {
@@ -158,9 +217,17 @@ double PaperCube::exchange(int dimension, double bytes) const {
 }
 
 double PaperCube::sweep(double summary_bytes) const {
-  // The rounds are shifts by 2^j. A hypercube has no links for those, and scans along its edges.
-  if (machine_.network == Network::hypercube) return collective(Operation::exscan, summary_bytes);
-  return ceil_log2(size()) * collective(Operation::shift, summary_bytes);
+  // The rounds are shifts by 2^j. Where those have far to go, a scan along the edges does better.
+  if (network() == Network::hypercube || wiring_) {
+    return collective(Operation::exscan, summary_bytes);
+  }
+  Load shift = load(Operation::shift, summary_bytes);
+  double total = 0;
+  for (int distance = 1; distance < size(); distance *= 2) {
+    shift.distance = distance;
+    total += choose(shift).seconds;
+  }
+  return total;
 }
 
 double PaperCube::local(std::string_view work, double bytes, double passes) const {

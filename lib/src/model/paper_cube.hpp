@@ -1,6 +1,8 @@
 // Some ranks of a Machine: what a cube there would choose, and how long its steps would take.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,6 +10,7 @@
 #include <xorcube/machine.hpp>
 
 #include "model/choice.hpp"
+#include "model/wiring.hpp"
 
 namespace xorcube {
 
@@ -20,6 +23,9 @@ class PaperCube {
       : machine_{machine}, placement_{std::move(placement)}, model_{std::move(model)} {}
 
   int size() const { return placement_.size(); }
+  Network network() const { return machine_.network; }
+  /// Null unless the network routes messages.
+  const Wiring* wiring() const { return wiring_.get(); }
   const Placement& placement() const { return placement_; }
   const Model& model() const { return model_; }
   const Profile& profile() const { return machine_.profile; }
@@ -27,13 +33,15 @@ class PaperCube {
   /// `bytes` is the length of the vector, or of one block in an operation on blocks.
   Load load(Operation operation, double bytes, Freedom freedom = Freedom::none) const;
 
-  /// Whether the network has links for all of the algorithm's messages.
-  bool carries(const Algorithm& algorithm) const;
-  Choice tune(const Algorithm& algorithm, const Load& load) const;
+  /// None if the network lacks links for the algorithm's messages.
+  std::optional<Choice> tune(const Algorithm& algorithm, const Load& load) const;
   /// The best eligible algorithm, or the one named. Throws if the name does not fit the job.
   Choice choose(const Load& load, std::string_view name = {}) const;
 
+  /// The cost of one tile, as this network would run it.
+  Cost cost(const Choice& choice, const Load& load) const;
   LinkClass link_class(const Edge& edge) const;
+  Strain strain(const Edge& edge) const;
   double seconds(const Traffic& traffic) const;
   double local_seconds(const Cost& cost) const;
   double seconds(const Cost& cost) const;
@@ -51,9 +59,14 @@ class PaperCube {
   double local(std::string_view work, double bytes, double passes) const;
 
  private:
+  Tariff tariff() const;
+  bool carries(const Choice& choice) const;
+  Cost as_run(const Algorithm& algorithm, Cost cost) const;
+
   const Machine& machine_;
   Placement placement_;
   Model model_;
+  std::unique_ptr<const Wiring> wiring_;
 };
 
 /// Such as "8 ranks to a node, hypercube network".

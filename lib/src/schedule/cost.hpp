@@ -16,6 +16,8 @@ struct Traffic {
   bool both_ways = false;
   /// Further messages that the sender hands to the network without waiting for these to arrive.
   double overlapping = 0;
+  /// The length of the buffer of which these messages are pieces, if it is known.
+  double working_set = 0;
 };
 
 struct Cost {

@@ -2,32 +2,67 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
 #include "topology/bits.hpp"
 
 namespace xorcube {
+namespace {
 
-Edge Tier::edge(int distance, double active) const {
-  return {links[floor_log2(distance)], lanes * std::max(1.0, per_node * active)};
-}
-
+/// Widens the tier's size and links to cover a team with the given ranks.
 void include_team(Tier& tier, std::span<const int> ranks, std::span<const Site> sites) {
   const int size = static_cast<int>(ranks.size());
   tier.size = std::max(tier.size, size);
   tier.links.resize(ceil_log2(tier.size), LinkClass::shared_cache);
-  std::unordered_map<std::uint64_t, int> on_host;
-  for (int member = 0; member < size; ++member) {
-    const Site& site = sites[ranks[member]];
-    tier.per_node = std::max(tier.per_node, ++on_host[site.host]);
-    for (int dimension = 0; (member >> dimension) != 0; ++dimension) {
-      const int partner = member ^ (1 << dimension);
-      if (partner > member) continue;
-      tier.links[dimension] =
-          std::max(tier.links[dimension], link_between(site, sites[ranks[partner]]));
+  const auto link = [&](int a, int b) { return link_between(sites[ranks[a]], sites[ranks[b]]); };
+
+  // Two members share at least what both share with a third, so a search can stop at this.
+  LinkClass farthest = LinkClass::shared_cache;
+  for (int member = 1; member < size; ++member) farthest = std::max(farthest, link(0, member));
+
+  for (int dimension = 0; dimension < ceil_log2(size); ++dimension) {
+    const int bit = 1 << dimension;
+    LinkClass& found = tier.links[dimension];
+    for (int upper = bit; upper < size && found < farthest; upper = (upper + 1) | bit) {
+      found = std::max(found, link(upper, upper ^ bit));
     }
   }
+}
+
+}  // namespace
+
+Edge Tier::edge(int distance, double active) const {
+  return {links[floor_log2(distance)],
+          lanes * std::max(1.0, per_node * active),
+          {Pairing::Kind::dimension, floor_power_of_two(distance)}};
+}
+
+Edge Tier::farthest(double active) const {
+  return {std::ranges::max(links), edge(size - 1, active).users};
+}
+
+Edge Tier::shift(int distance, double active) const {
+  Edge edge = farthest(active);
+  edge.pairing = {Pairing::Kind::shift, distance};
+  if (in_runs && edge.link == LinkClass::network) {
+    // Only the ranks within that distance of a node's end send out of it.
+    edge.users = std::min<double>(edge.users, std::min(distance, size - distance));
+  }
+  return edge;
+}
+
+Edge Tier::rotation(int distance) const {
+  Edge edge = shift(distance);
+  edge.pairing.kind = Pairing::Kind::rotation;
+  return edge;
+}
+
+Tier tier_of(std::span<const int> ranks, std::span<const Site> sites) {
+  Tier tier;
+  include_team(tier, ranks, sites);
+  std::vector<int> on_host(sites.size());
+  for (const int rank : ranks) tier.per_node = std::max(tier.per_node, ++on_host[sites[rank].host]);
+  return tier;
 }
 
 Groups::Groups(std::vector<int> group_of, std::span<const Site> sites)
@@ -49,7 +84,8 @@ Groups::Groups(std::vector<int> group_of, std::span<const Site> sites)
     firsts.push_back(member(group, 0));
     include_team(inner_, std::span{members_}.subspan(starts_[group], size_of(group)), sites);
   }
-  include_team(outer_, firsts, sites);
+  outer_ = tier_of(firsts, sites);
+  inner_.per_node = inner_.size;
   inner_.lanes = outer_.per_node;
   inner_.ragged = smallest_ < inner_.size;
 }

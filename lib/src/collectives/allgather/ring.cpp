@@ -24,7 +24,7 @@ Cost cost(const Load& load, const Tuning& /*tuning*/) {
   if (load.size() == 1) return total;
   const Groups& nodes = load.placement->nodes();
   const Tier& slowest = nodes.count() > 1 ? nodes.outer() : nodes.inner();
-  total.exchange(slowest.farthest(), load.largest_block, 1, load.size() - 1);
+  total.exchange(slowest.rotation(1), load.largest_block, 1, load.size() - 1);
   return total;
 }
 

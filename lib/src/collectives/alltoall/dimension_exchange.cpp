@@ -69,7 +69,7 @@ Cost cost(const Load& load, const Tuning& /*tuning*/) {
              .scratch = (cube ? 1 : 2) * load.all_blocks()};
   for (int bit = 1; bit < tier.size; bit *= 2) {
     const int moved = tier.size / (2 * bit) * bit + std::max(0, tier.size % (2 * bit) - bit);
-    total.exchange(cube ? tier.edge(bit) : tier.farthest(), moved * load.bytes);
+    total.exchange(cube ? tier.edge(bit) : tier.rotation(bit), moved * load.bytes);
     total.copied += 2 * moved * load.bytes;
   }
   return total;

@@ -39,7 +39,7 @@ Cost allgather_by_doubling_cost(const Tier& tier, double block_bytes) {
     const int count = std::min(held, tier.size - held);
     const bool cube = is_power_of_two(tier.size);
     const int messages = cube || count == 1 ? 1 : 2;
-    cost.exchange(cube ? tier.edge(held) : tier.farthest(), block_bytes * count / messages,
+    cost.exchange(cube ? tier.edge(held) : tier.rotation(held), block_bytes * count / messages,
                   messages);
   }
   return cost;

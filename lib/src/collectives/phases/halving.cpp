@@ -35,7 +35,7 @@ Cost butterfly_cost(const Load& load, const Tier& tier, int radix, double bytes)
     cost.scratch = (owners == tier.size && !tier.ragged ? 1 : 2) * per_role;
   }
   if (owners < tier.size) {
-    cost.one_way(tier.farthest(0.5), load.piece(bytes, owners));
+    cost.one_way(tier.edge(owners, 0.5), load.piece(bytes, owners));
     cost.combined += load.piece(bytes, owners);
   }
   return cost;

@@ -57,7 +57,7 @@ void allgather_directly(Builder& schedule, const Team& team, int window, const B
 Cost meet_root_cost(const Tier& tier, int window, double block_bytes) {
   Cost cost = pairwise_cost(tier, window, block_bytes);
   for (Traffic& traffic : cost.traffic) {
-    traffic.edge.users = 1;
+    traffic.edge = traffic.edge.alone().sparse();
     traffic.both_ways = false;
   }
   return cost;

@@ -68,7 +68,7 @@ template <class Add>
 void for_each_level(const Tier& tier, int radix, Add add) {
   for (const Stage& stage : stages(1, tier.size, radix)) {
     const int children = std::min(stage.radix, ceil_div(tier.size, stage.stride)) - 1;
-    add(tier.edge(stage.span() / 2, 1.0 / stage.span()), children, stage.stride);
+    add(tier.edge(stage.span() / 2, 1.0 / stage.span()).sparse(), children, stage.stride);
   }
 }
 

@@ -34,7 +34,7 @@ Cost cost(const Load& load, const Tier& tier, Prefix /*prefix*/, const Tuning& t
   const double segment = load.piece(load.bytes, tuning.segments);
   const int ticks = tuning.segments + tier.size - 2;
   Cost total{.combined = ticks * segment, .scratch = load.bytes};
-  total.exchange(tier.farthest(std::min(1.0, 1.0 * tuning.segments / tier.size)), segment, 1,
+  total.exchange(tier.shift(1, std::min(1.0, 1.0 * tuning.segments / tier.size)), segment, 1,
                  ticks);
   return total;
 }

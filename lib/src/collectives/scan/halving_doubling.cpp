@@ -78,8 +78,9 @@ Cost cost(const Load& load, const Tier& tier, Prefix prefix, const Tuning& /*tun
     const double half = load.piece(load.bytes, 2 * stride);
     total.exchange(tier.edge(stride), half, 1, 2);
     prefix = prefix_of_pairs(size, prefix);
-    if (prefix == Prefix::inclusive && size > 2)
-      total.exchange(tier.farthest(), half, 1 + size % 2);
+    if (prefix == Prefix::inclusive && size > 2) {
+      total.exchange(tier.shift(2 * stride), half, 1 + size % 2);
+    }
     total += {.combined = (size > 2 ? 2 : 1) * half, .copied = half, .scratch = 3 * half};
   }
   return total;

@@ -25,9 +25,12 @@ std::optional<Slice> build(Builder& schedule, const Team& team, Prefix prefix,
 
 Cost cost(const Load& load, const Tier& tier, Prefix prefix, const Tuning& /*tuning*/) {
   if (tier.size == 1) return {};
-  const int rounds = ceil_log2(scanning(tier.size, prefix));
-  Cost total{.combined = rounds * load.bytes, .scratch = load.bytes};
-  total.exchange(tier.farthest(), load.bytes, 1, prefix == Prefix::inclusive ? rounds : rounds + 1);
+  Cost total{.scratch = load.bytes};
+  for (int step = 1; step < scanning(tier.size, prefix); step *= 2) {
+    total.exchange(tier.shift(step), load.bytes);
+    total.combined += load.bytes;
+  }
+  if (prefix == Prefix::exclusive) total.exchange(tier.shift(1), load.bytes);
   return total;
 }
 

@@ -28,12 +28,16 @@ std::optional<Slice> build(Builder& schedule, const Team& team, Prefix prefix,
 Cost cost(const Load& load, const Tier& tier, Prefix prefix, const Tuning& /*tuning*/) {
   Cost total{.scratch = load.bytes};
   for (const Sweep& sweep : sweeps(sweeping(tier.size, prefix))) {
-    total.one_way(tier.edge(sweep.stride, 0.5 / sweep.stride), load.bytes);
+    // The up-sweep keeps to the cube's edges, and the down-sweep does not.
+    const double active = 0.5 / sweep.stride;
+    const Edge edge = sweep.first < 2 * sweep.stride ? tier.edge(sweep.stride, active)
+                                                     : tier.shift(sweep.stride, active);
+    total.one_way(edge.sparse(), load.bytes);
     total.combined += load.bytes;
     // The sender goes straight on to its messages of the down-sweep, one for each shorter stride.
     total.traffic.back().overlapping = floor_log2(sweep.stride);
   }
-  if (prefix == Prefix::exclusive && tier.size > 1) total.exchange(tier.farthest(), load.bytes);
+  if (prefix == Prefix::exclusive && tier.size > 1) total.exchange(tier.shift(1), load.bytes);
   return total;
 }
 

@@ -24,8 +24,10 @@ void build(Builder& schedule, const Shape& shape, const Tuning& /*tuning*/) {
 }
 
 Cost cost(const Load& load, const Tuning& /*tuning*/) {
-  Cost total{.scratch = load.bytes};
+  const int distance = load.shift_distance();
+  Cost total{.copied = distance == 0 ? load.bytes : 0, .scratch = load.bytes};
   for (int half = 1; half < load.size(); half *= 2) {
+    if (distance % (2 * half) == 0) continue;
     total.exchange(load.placement->flat().edge(half), load.bytes);
   }
   return total;

@@ -13,8 +13,9 @@ void build(Builder& schedule, const Shape& shape, const Tuning& /*tuning*/) {
 }
 
 Cost cost(const Load& load, const Tuning& /*tuning*/) {
+  if (load.shift_distance() == 0) return {.copied = load.bytes, .scratch = load.bytes};
   Cost total{.scratch = load.bytes};
-  if (load.size() > 1) total.exchange(load.placement->flat().farthest(), load.bytes);
+  total.exchange(load.placement->flat().rotation(load.shift_distance()), load.bytes);
   return total;
 }
 
