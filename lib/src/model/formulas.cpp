@@ -3,6 +3,7 @@
 #include <array>
 
 #include "model/fft_cost.hpp"
+#include "model/moments_cost.hpp"
 #include "model/sort_cost.hpp"
 
 namespace xorcube {
@@ -98,6 +99,7 @@ constexpr std::array formulas{
     Formula{"filter", filter},            //
     Formula{"tridiagonal", tridiagonal},  //
     Formula{"fft", fft_seconds},          //
+    Formula{"moments", moments_seconds},  //
 };
 
 }  // namespace
