@@ -1,5 +1,7 @@
 #include "kernels/strided_copy.hpp"
 
+#include <bit>
+#include <cstdint>
 #include <cstring>
 
 #include "kernels/copy.hpp"
@@ -14,10 +16,17 @@ void copy_short(std::byte* to, const std::byte* from, std::size_t bytes) {
   if (bytes != Width) std::memcpy(to + bytes - Width, from + bytes - Width, Width);
 }
 
+/// A piece some way past piece `i`, which need not exist. Processors follow no stride across pages.
+const void* ahead(const std::byte* first, std::ptrdiff_t i, std::ptrdiff_t stride) {
+  return std::bit_cast<const void*>(reinterpret_cast<std::uintptr_t>(first) + (i + 16) * stride);
+}
+
 template <auto Copy>
 void copy_each(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
                std::ptrdiff_t from_stride, std::size_t bytes, std::size_t times) {
   for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(times); ++i) {
+    __builtin_prefetch(ahead(to, i, to_stride), 1);
+    __builtin_prefetch(ahead(from, i, from_stride));
     Copy(to + i * to_stride, from + i * from_stride, bytes);
   }
 }

@@ -38,22 +38,29 @@ Box Box::packed_in(Slice memory) const {
   return packed;
 }
 
-void Box::copy_to(const Box& to, Builder& schedule) const {
-  if (repeats_.empty()) {
-    schedule.copy(to.first_run_, first_run_);
-    return;
-  }
+void Box::list_copies(const Box& to, std::vector<Step>& steps) const {
+  if (repeats_.empty()) return steps.push_back({.out = to.first_run_, .left = first_run_});
+
   // A step strides along one axis: the innermost that is long enough to be worth a step.
   const auto worth = [](Repeat repeat) { return std::min<std::size_t>(repeat.times, 16); };
   const auto along = std::ranges::max_element(repeats_, {}, worth) - repeats_.begin();
-  const Strides strides{repeats_[along].times,
-                        static_cast<std::ptrdiff_t>(to.repeats_[along].stride),
-                        static_cast<std::ptrdiff_t>(repeats_[along].stride)};
+  const auto [times, from_stride] = repeats_[along];
+  const std::size_t to_stride = to.repeats_[along].stride;
   Box from_starts = *this;
   Box to_starts = to;
   from_starts.repeats_[along].times = to_starts.repeats_[along].times = 1;
-  for (std::size_t i = 0; i < runs_ / strides.times; ++i) {
-    schedule.copy(to_starts.run(i), from_starts.run(i), strides);
+
+  // So few pages stay in the processor's tables until the opposite face has had its turn.
+  constexpr std::size_t band = 128;
+  const std::size_t length = first_run_.count;
+  for (std::size_t i = 0; i < runs_ / times; ++i) {
+    for (std::size_t first = 0; first < times; first += band) {
+      steps.push_back(
+          {.out = to_starts.run(i).part({first * to_stride, length}),
+           .left = from_starts.run(i).part({first * from_stride, length}),
+           .strides = {std::min(band, times - first), static_cast<std::ptrdiff_t>(to_stride),
+                       static_cast<std::ptrdiff_t>(from_stride)}});
+    }
   }
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "schedule/builder.hpp"
+#include "schedule/schedule.hpp"
 
 namespace xorcube {
 
@@ -20,8 +20,8 @@ class Box {
 
   /// The same runs, one after another from the start of `memory`.
   Box packed_in(Slice memory) const;
-  /// `to` has the same runs.
-  void copy_to(const Box& to, Builder& schedule) const;
+  /// Appends the steps that copy this box to one with the same runs.
+  void list_copies(const Box& to, std::vector<Step>& steps) const;
 
  private:
   struct Repeat {

@@ -151,16 +151,27 @@ class HaloWriter {
     const std::vector<Parcel> outgoing = parcels_of(std::exchange(sends_, {}));
     const std::vector<Parcel> incoming = parcels_of(std::exchange(receives_, {}));
 
+    std::vector<Step> packing;
+    std::vector<Step> filling;
     for_each_packed(outgoing,
-                    [&](const Box& face, const Box& packed) { face.copy_to(packed, schedule_); });
+                    [&](const Box& face, const Box& packed) { face.list_copies(packed, packing); });
+    for_each_packed(incoming,
+                    [&](const Box& face, const Box& packed) { packed.list_copies(face, filling); });
+    for (std::size_t i = 0; i < own_sources.size(); ++i) {
+      own_sources[i].list_copies(own_targets[i], filling);
+    }
+
+    copy_in_order_of(&Step::left, packing);
     schedule_.next_round();
     for (const Parcel& parcel : outgoing) schedule_.send(parcel.peer, parcel.message);
     for (const Parcel& parcel : incoming) schedule_.receive(parcel.peer, parcel.message);
-    for_each_packed(incoming,
-                    [&](const Box& face, const Box& packed) { packed.copy_to(face, schedule_); });
-    for (std::size_t i = 0; i < own_sources.size(); ++i) {
-      own_sources[i].copy_to(own_targets[i], schedule_);
-    }
+    copy_in_order_of(&Step::out, filling);
+  }
+
+  /// One pass through the block serves all faces, which share its pages and cache lines.
+  void copy_in_order_of(Slice Step::*in_block, std::vector<Step>& copies) {
+    std::ranges::sort(copies, {}, [&](const Step& copy) { return (copy.*in_block).offset; });
+    for (const Step& copy : copies) schedule_.copy(copy.out, copy.left, copy.strides);
   }
 
   const HaloShape& shape_;
