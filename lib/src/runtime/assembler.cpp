@@ -35,8 +35,12 @@ void mark_answered_sends(std::span<Instruction> messages) {
     }
   }
   for (Instruction& message : messages) {
-    message.is_answered =
-        message.kind == Kind::send && long_receives.contains({message.rank, message.bytes});
+    if (message.kind != Kind::send) continue;
+    // Within an eighth of the shorter, so that both ends agree.
+    const auto answer =
+        long_receives.lower_bound({message.rank, message.bytes - message.bytes / 9});
+    message.is_answered = answer != long_receives.end() &&
+                          *answer <= std::pair{message.rank, message.bytes + message.bytes / 8};
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "topology/bits.hpp"
+
 namespace xorcube::shm {
 
 Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int> ranks, int me)
@@ -26,18 +28,23 @@ Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int
   }
 }
 
-std::size_t Endpoint::piece_bytes(std::size_t length, std::size_t done,
-                                  std::size_t element_size) const {
-  // Even a message that would fit one chunk goes in a few, so that both ends copy at once.
+std::size_t Endpoint::piece_bytes(std::size_t length, std::size_t done, std::size_t element_size,
+                                  bool is_answered) const {
+  // Even a message that would fit one chunk goes in a few, so that both ends copy at once. In an
+  // exchange both are busy anyway, and each piece beyond the shuttles at hand waits for a return.
   constexpr std::size_t shortest_chunk = 4096;
-  const std::size_t bytes = std::min(std::max(length / 4, shortest_chunk), chunk_bytes_);
+  const std::size_t share = is_answered ? ceil_div<std::size_t>(length, Layout::shuttles)
+                                        : ceil_div<std::size_t>(length, 4);
+  // Rounding up leaves no crumb for a piece of its own.
+  const std::size_t bytes =
+      std::min(std::max(share + element_size - 1, shortest_chunk), chunk_bytes_);
   if (length - done <= bytes) return length - done;
-  return element_size > chunk_bytes_ ? bytes : std::max(bytes - bytes % element_size, element_size);
+  return element_size > chunk_bytes_ ? bytes : bytes - bytes % element_size;
 }
 
 bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message,
                           std::size_t& done, std::size_t element_size, bool is_answered) {
-  const std::size_t bytes = piece_bytes(message.size(), done, element_size);
+  const std::size_t bytes = piece_bytes(message.size(), done, element_size, is_answered);
   const bool in_shuttle = is_answered && has_shuttle();
   std::byte* room = nullptr;
   if (in_shuttle) {

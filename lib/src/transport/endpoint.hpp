@@ -74,7 +74,7 @@ class Endpoint {
                std::span<const std::byte> message, std::size_t& done, std::size_t element_size) {
     if (!has_slot_for(to)) return false;
     const Chunk old = arrived.chunk;
-    const std::size_t bytes = piece_bytes(message.size(), done, element_size);
+    const std::size_t bytes = piece_bytes(message.size(), done, element_size, true);
     refill(std::span{segment_ + old.offset, old.bytes}, message.subspan(done, bytes));
     release_slot(from, arrived.length);
     Slot& slot = to.outbox[to.sent & slot_mask_];
@@ -208,7 +208,8 @@ class Endpoint {
   }
   bool fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> message, std::size_t& done,
                   std::size_t element_size, bool is_answered);
-  std::size_t piece_bytes(std::size_t length, std::size_t done, std::size_t element_size) const;
+  std::size_t piece_bytes(std::size_t length, std::size_t done, std::size_t element_size,
+                          bool is_answered) const;
   std::optional<std::size_t> lease(Peer& to, std::size_t bytes);
 
   std::vector<Peer> peers_;
