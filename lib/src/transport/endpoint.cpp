@@ -66,7 +66,7 @@ bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> messa
 
 std::optional<std::size_t> Endpoint::lease(Peer& to, std::size_t bytes) {
   const std::size_t mask = pool_.size() - 1;
-  bytes = (bytes + line_pair - 1) / line_pair * line_pair;
+  bytes = (bytes + lease_unit() - 1) & ~(lease_unit() - 1);
   std::uint64_t start = leased_;
   if ((start & mask) + bytes > pool_.size()) start = (start | mask) + 1;
 

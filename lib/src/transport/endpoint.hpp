@@ -25,8 +25,7 @@ struct Peer {
   std::uint32_t sent = 0;
   std::uint32_t consumed = 0;  ///< of those sent, when last read
   std::uint32_t received = 0;
-  /// Slots sent, or if negative received, since the traffic last changed direction.
-  std::int64_t streak = 0;
+  std::uint64_t streak = 0;  ///< slots sent since one was last received
   ChunkWriter writer;
   /// The latest chunk went in a shuttle, and none has come back since.
   bool owes_shuttle = false;
@@ -58,6 +57,7 @@ class Endpoint {
       return false;
     }
     post(to, slot, stamp, message.size());
+    if (message.size() > Slot::capacity && !to.owes_shuttle) claim_next_chunk(message.size());
     return true;
   }
 
@@ -92,7 +92,9 @@ class Endpoint {
     const std::uint32_t awaited = from.received + 1;
     while (--polls > 0) {
       // The rest of the slot travels beside its first line, not after it.
-      if (length > head_bytes) prefetch<false>(slot, length);
+      for (std::size_t at = line; at < bytes_in_slot(length); at += line) {
+        __builtin_prefetch(reinterpret_cast<const std::byte*>(&slot) + at);
+      }
       if (slot.sequence.load(std::memory_order_relaxed) == awaited) return;
       hwy::Pause();
     }
@@ -143,9 +145,9 @@ class Endpoint {
     std::uint64_t end;
   };
 
-  /// In a stream of messages one way, each end asks early for the slots that it will use next. In a
-  /// conversation that would only take them from the other end.
-  static constexpr int lookahead = 4;
+  /// How many slots ahead a sender claims in a stream one way. The receiver leaves its side to the
+  /// processor: once it had caught up, its own prefetches would take those slots back.
+  static constexpr std::uint32_t lookahead = 4;
   /// Of the payload, in the line of the sequence number.
   static constexpr std::size_t head_bytes = line - offsetof(Slot, payload);
 
@@ -157,9 +159,9 @@ class Endpoint {
     slot.stamp = stamp;
     slot.length = length;
     slot.sequence.store(++to.sent, std::memory_order_release);
-    to.streak = std::max<std::int64_t>(to.streak, 0) + 1;
-    if (to.streak > lookahead && to.sent - to.consumed + lookahead <= slot_mask_) {
-      prefetch<true>(to.outbox[(to.sent + lookahead - 1) & slot_mask_], length);
+    const std::uint32_t ahead = ++to.streak > lookahead ? lookahead : 1;
+    if (to.sent - to.consumed + ahead <= slot_mask_) {
+      claim(&to.outbox[(to.sent + ahead - 1) & slot_mask_], bytes_in_slot(length));
     }
   }
 
@@ -168,26 +170,32 @@ class Endpoint {
     if ((++from.received & slot_mask_ >> 2) == 0 || length > Slot::capacity) {
       from.own_credit->consumed.store(from.received, std::memory_order_release);
     }
-    from.streak = std::min<std::int64_t>(from.streak, 0) - 1;
-    if (from.streak < -lookahead) {
-      prefetch<false>(from.inbox[(from.received + 1) & slot_mask_], length);
+    from.streak = 0;
+  }
+
+  static std::size_t bytes_in_slot(std::size_t length) {
+    return offsetof(Slot, payload) + (length <= Slot::capacity ? length : 0);
+  }
+
+  /// Takes cache lines from their last reader now, so that the next message need not wait for them.
+  static void claim(const void* memory, std::size_t bytes) {
+    for (std::size_t offset = 0; offset < bytes; offset += line) {
+      const char* const address = static_cast<const char*>(memory) + offset;
+#if defined(__x86_64__)
+      // The builtin gives this instruction only with -mprfchw. Processors without it ignore it.
+      asm volatile("prefetchw %0" : : "m"(*address));
+#else
+      __builtin_prefetch(address, 1);
+#endif
     }
   }
 
-  template <bool ToWrite>
-  static void prefetch(const Slot& slot, std::size_t length) {
-    const std::size_t bytes = offsetof(Slot, payload) + (length <= Slot::capacity ? length : 0);
-    for (std::size_t offset = 0; offset < bytes; offset += line) {
-      const auto* address = reinterpret_cast<const char*>(&slot) + offset;
-#if defined(__x86_64__)
-      // The builtin gives this instruction only with -mprfchw. Processors without it ignore it.
-      if constexpr (ToWrite) {
-        asm volatile("prefetchw %0" : : "m"(*address));
-        continue;
-      }
-#endif
-      __builtin_prefetch(address, ToWrite);
-    }
+  /// Leases start this far apart, so that a reader's prefetcher stays out of the next one.
+  std::size_t lease_unit() const { return std::max(pool_.size() / 128, line_pair); }
+
+  /// A message is often followed by another like it. Longer ones may be written past the cache.
+  void claim_next_chunk(std::size_t length) const {
+    if (length < lease_unit()) claim(&pool_[leased_ & (pool_.size() - 1)], length);
   }
 
   /// The receiver polls the first line, so that is written last and all at once.
