@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -146,6 +148,27 @@ TEST(Communicators, ThreadsUseAndFreeTheirOwnAtOnce) {
   for (MPI_Comm& parent : parents) MPI_Comm_free(&parent);
 }
 
+TEST(Communicators, AFirstCallDoesNotWaitForADuplicateThatIsUnderWay) {
+  MPI_Comm fresh = split(0, rank_in() % 3);
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank_in() == 0) MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+  EXPECT_TRUE(works_and_is_taken(fresh));
+  if (rank_in() != 0) MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  for (MPI_Comm* const made : {&copy, &fresh}) MPI_Comm_free(made);
+}
+
+TEST(Communicators, ALongCallLeavesNoMemoryBehind) {
+  std::vector<int> data((2 << 20) / size_of() * size_of(), rank_in());
+  const auto allocated = [] { return mallinfo2().hblkhd + mallinfo2().uordblks; };
+  const std::size_t before = allocated();
+  const int count = static_cast<int>(data.size()) / size_of();
+  EXPECT_TAKEN(MPI_Alltoall(MPI_IN_PLACE, 0, MPI_INT, data.data(), count, MPI_INT, MPI_COMM_WORLD));
+  EXPECT_EQ(data.back(), size_of() - 1);
+  EXPECT_LT(allocated(), before + (2 << 20));
+}
+
 TEST(Communicators, TheProgramsOwnMessagesMoveDuringABarrier) {
   if (size_of() == 1) return;
   int message = rank_in() == 1 ? 42 : 0;
@@ -199,7 +222,9 @@ TEST_F(InvalidArguments, GetTheLibrarysOwnErrorEvenOnOneRankAlone) {
   double* const b = out.data();
   MPI_Datatype uncommitted = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(2, MPI_DOUBLE, &uncommitted);
+  MPI_Comm unused = split(0);
   if (rank_in() == 0) {
+    expect_same_error(MPI_Bcast, PMPI_Bcast, a, 1, MPI_DOUBLE, size_of(), unused);
     expect_same_error(MPI_Barrier, PMPI_Barrier, MPI_COMM_NULL);
     expect_same_error(MPI_Bcast, PMPI_Bcast, a, -1, MPI_DOUBLE, 0, world);
     expect_same_error(MPI_Bcast, PMPI_Bcast, a, 1, MPI_DOUBLE, size_of(), world);
@@ -215,6 +240,7 @@ TEST_F(InvalidArguments, GetTheLibrarysOwnErrorEvenOnOneRankAlone) {
     expect_same_error(MPI_Allgather, PMPI_Allgather, a, -1, MPI_DOUBLE, b, 1, MPI_DOUBLE, world);
     expect_same_error(MPI_Alltoall, PMPI_Alltoall, a, 1, uncommitted, b, 2, MPI_DOUBLE, world);
   }
+  MPI_Comm_free(&unused);
   MPI_Type_commit(&uncommitted);
   EXPECT_TAKEN(MPI_Bcast(a, 1, uncommitted, 0, world));
   MPI_Type_free(&uncommitted);

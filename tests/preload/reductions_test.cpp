@@ -119,6 +119,9 @@ TEST(Reductions, KnowTheSignAndWidthOfEveryNumber) {
   check_signs_and_width<float>(MPI_REAL);
   check_signs_and_width<double>(MPI_DOUBLE_PRECISION);
   check_signs_and_width<long double>(MPI_LONG_DOUBLE);
+  MPI_Datatype by_precision = MPI_DATATYPE_NULL;
+  MPI_Type_create_f90_real(15, 300, &by_precision);
+  check_signs_and_width<double>(by_precision);
 }
 
 TEST(Reductions, ApplyEveryPredefinedOperator) {
@@ -190,6 +193,9 @@ TEST(Reductions, FindANaNWhereverItIs) {
     EXPECT_TAKEN(MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_DOUBLE_INT, MPI_MINLOC, MPI_COMM_WORLD));
     EXPECT_TRUE(std::isnan(own.value));
     EXPECT_EQ(own.index, holder);
+    long double wide = rank_in() == holder ? own.value : 1;
+    EXPECT_TAKEN(MPI_Allreduce(MPI_IN_PLACE, &wide, 1, MPI_LONG_DOUBLE, MPI_MIN, MPI_COMM_WORLD));
+    EXPECT_TRUE(std::isnan(wide));
   }
 }
 

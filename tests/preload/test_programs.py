@@ -106,6 +106,11 @@ def test_a_program_that_links_xorcube_keeps_its_own_calls(tmp_path):
     assert tally(result) == {}
 
 
+def test_pending_sends_move_while_ranks_only_reduce(build):
+    result = launch((2, [*PRELOADED[:2], build("mpicc", PROGRAMS / "pending.c")]))
+    assert (result.returncode, result.stdout) == (0, "all arrived\n")
+
+
 def test_a_process_that_never_starts_mpi_is_left_alone():
     result = run(*PRELOADED, "sh", "-c", "echo fine | cat")
     assert (result.returncode, result.stdout, result.stderr) == (0, "fine\n", "")

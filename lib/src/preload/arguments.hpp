@@ -6,6 +6,7 @@
 
 #include "preload/calls.hpp"
 #include "preload/packed_buffer.hpp"
+#include "preload/startup.hpp"
 
 namespace xorcube::preload {
 
@@ -31,8 +32,9 @@ inline bool has_bad_address(const Elements& elements) {
 
 /// The standard forbids one buffer as both input and output. Where the library lets that pass, a
 /// program may do it on only some ranks, so those must take the call like the others.
-constexpr bool refuses_aliasing([[maybe_unused]] Operation operation,
-                                [[maybe_unused]] std::size_t count) {
+inline bool refuses_aliasing([[maybe_unused]] Operation operation,
+                             [[maybe_unused]] std::size_t count) {
+  if (!library_checks_arguments) return false;
 #ifdef OPEN_MPI
   return operation == Operation::reduce || (operation == Operation::allreduce && count > 1);
 #else

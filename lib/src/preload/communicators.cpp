@@ -12,13 +12,6 @@ Context taking(Engine& cube) {
   return {Outcome::taken, &cube, cube.fabric().rank(), cube.fabric().placement.size()};
 }
 
-/// Communicators that are passed on for the same reason share one context.
-template <Outcome Reason>
-Context* passing() {
-  static Context context{Reason};
-  return &context;
-}
-
 struct World {
   Engine cube{Fabric::join(Communicator::duplicate(MPI_COMM_WORLD), Settings::from_environment,
                            site_of_this_rank())};
@@ -53,16 +46,19 @@ bool reaches_beyond_world(MPI_Comm communicator) {
   return count != 0;
 }
 
-Context* make_context(MPI_Comm communicator) {
+Context* make_context(MPI_Comm communicator, int root) {
   int is_inter = 0;
   PMPI_Comm_test_inter(communicator, &is_inter);
-  if (is_inter != 0) return passing<Outcome::inter_communicator>();
+  if (is_inter != 0) return &passing<Outcome::inter_communicator>;
   // This test can take p² steps, so programs that never merge communicators are spared it.
   if (may_meet_other_jobs && reaches_beyond_world(communicator))
-    return passing<Outcome::other_job>();
+    return &passing<Outcome::other_job>;
 
+  int size = 0;
+  PMPI_Comm_size(communicator, &size);
+  if (root < 0 || root >= size) return nullptr;
   CubePool::Loan loan = world->pool.lend(communicator);
-  if (!loan.cube) return passing<Outcome::too_many_communicators>();
+  if (!loan.cube) return &passing<Outcome::too_many_communicators>;
   auto* const context = new Context{taking(*loan.cube)};
   context->loan = std::move(loan);
   return context;
@@ -82,21 +78,26 @@ void close_communicators() {
   Cache::forget();
 }
 
-Context* look_up_context(MPI_Comm communicator) {
+Context* look_up_context(MPI_Comm communicator, int root) {
   if (communicator == MPI_COMM_WORLD) return &world->context;
-  if (is_null(communicator, MPI_COMM_NULL)) return passing<Outcome::invalid_argument>();
-  if (Freeing::includes(communicator)) return passing<Outcome::being_freed>();
+  if (is_null(communicator, MPI_COMM_NULL)) return nullptr;
+  if (Freeing::includes(communicator)) return &passing<Outcome::being_freed>;
 
   Context* context = nullptr;
   int found = 0;
   if (PMPI_Comm_get_attr(communicator, world->key, static_cast<void*>(&context), &found) !=
       MPI_SUCCESS) {
-    return passing<Outcome::invalid_argument>();
+    return nullptr;
   }
   if (found != 0) return context;
-  context = make_context(communicator);
-  PMPI_Comm_set_attr(communicator, world->key, context);
+  context = make_context(communicator, root);
+  if (context != nullptr) PMPI_Comm_set_attr(communicator, world->key, context);
   return context;
+}
+
+void MemoryGuard::release_memory(Context& context) {
+  context.cube->release_scratch();
+  for (Scratch* const room : {&context.input, &context.output, &context.operand}) room->release();
 }
 
 void expect_other_jobs() { may_meet_other_jobs = true; }

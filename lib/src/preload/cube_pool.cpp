@@ -37,7 +37,8 @@ CubePool::Loan CubePool::lend(MPI_Comm communicator) {
     idle_.erase(found);
   }
   const std::int64_t own_id = ++latest_id_ * world_.placement.size() + world_.rank();
-  Ballot ballot{idle.id, -idle.id, ++lent_ > most_lent ? 1 : 0, own_id};
+  const bool is_full = ++lent_ > most_lent || next_tag_ > highest_tag_ - most_lent;
+  Ballot ballot{idle.id, -idle.id, is_full ? 1 : 0, own_id};
   lock.unlock();
 
   check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &ballot, sizeof ballot / sizeof(std::int64_t), MPI_INT64_T,
@@ -50,19 +51,15 @@ CubePool::Loan CubePool::lend(MPI_Comm communicator) {
   // Ranks may have kept different cubes, or none. One that all have kept has just these ranks.
   if (idle.cube && ballot.highest_idle_id == -ballot.minus_lowest_idle_id) return idle;
   idle = {};
-  return {std::make_unique<Engine>(world_.for_part(Communicator::duplicate(communicator))), group,
-          ballot.new_id};
+  return {std::make_unique<Engine>(world_.for_part(carrier_.share_with(communicator, next_tag_++))),
+          group, ballot.new_id};
 }
 
 void CubePool::take_back(Loan loan) {
-  Loan oldest;  // destroyed after the lock, since that calls MPI
   const std::scoped_lock lock{mutex_};
   --lent_;
   if (!loan.cube || loan.cube->has_failed()) return;
-  if (idle_.size() == most_idle) {
-    oldest = std::move(idle_.front());
-    idle_.erase(idle_.begin());
-  }
+  if (idle_.size() == most_idle) idle_.erase(idle_.begin());
   loan.cube->release_scratch();
   idle_.push_back(std::move(loan));
 }

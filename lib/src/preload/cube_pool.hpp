@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -21,11 +22,13 @@ class CubePool {
     std::int64_t id = 0;      ///< the same on all of the cube's ranks, and no other cube's
   };
 
-  /// A cube holds a communicator of its own, of which MPICH has about 2,000 for the whole program.
+  /// Bounds the memory, of which a cube needs some for each of its ranks.
   static constexpr int most_lent = 64;
   static constexpr std::size_t most_idle = 8;
 
-  explicit CubePool(const Fabric& world) : world_{world} {}
+  /// Collective over the world.
+  explicit CubePool(const Fabric& world)
+      : world_{world}, carrier_{Communicator::duplicate(MPI_COMM_WORLD)} {}
 
   /// Collective over some of the world's ranks. If any has too many cubes, none gets one.
   Loan lend(MPI_Comm communicator);
@@ -34,6 +37,10 @@ class CubePool {
 
  private:
   const Fabric& world_;
+  Communicator carrier_;  // of all the cubes' messages
+  /// Tags are never used twice, so the stray messages of a failed cube reach no other.
+  std::atomic<int> next_tag_{0};
+  int highest_tag_ = highest_tag();
   std::mutex mutex_;
   std::vector<Loan> idle_;  // oldest first
   int lent_ = 0;

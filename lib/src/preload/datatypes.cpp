@@ -121,6 +121,16 @@ bool is_packed(MPI_Datatype type) {
   return true;
 }
 
+/// The types that Fortran asks for by precision and range are reduced like its default ones.
+MPI_Datatype named_kin_of(MPI_Datatype type) {
+  switch (Envelope{type}.combiner) {
+    case MPI_COMBINER_F90_INTEGER: return MPI_INTEGER;
+    case MPI_COMBINER_F90_REAL: return MPI_REAL;
+    case MPI_COMBINER_F90_COMPLEX: return MPI_COMPLEX;
+    default: return type;
+  }
+}
+
 /// MPI tells whether a type is committed only by refusing to use it.
 bool is_committed(MPI_Datatype type) {
   std::byte from{};
@@ -160,7 +170,7 @@ const Datatype* look_up_datatype(MPI_Datatype handle) {
                              static_cast<MPI_Aint>(bounds.extent),
                              bounds.is_dense(),
                              is_packed(handle),
-                             methods_for(handle, size, bounds.is_dense())};
+                             methods_for(named_kin_of(handle), size, bounds.is_dense())};
   std::unique_lock lock{mutex};
   const auto [entry, is_new] = known.emplace(handle, description);
   const Datatype* const kept = &entry->second;

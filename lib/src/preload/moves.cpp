@@ -29,12 +29,11 @@ Outcome barrier(MPI_Comm communicator) {
 Outcome broadcast(const Data& data, int root, MPI_Comm communicator) {
   const std::optional<Elements> elements = elements_of(data);
   if (const auto objection = objection_to(elements)) return *objection;
-  Context& context = context_of(communicator);
+  Context& context = context_of(communicator, root);
   if (context.outcome != Outcome::taken) return context.outcome;
-  if (root < 0 || root >= context.size || has_bad_address(*elements)) {
-    return Outcome::invalid_argument;
-  }
+  if (has_bad_address(*elements)) return Outcome::invalid_argument;
 
+  const MemoryGuard guard{context, elements->bytes()};
   const PackedBuffer buffer{*elements, context.output};
   const std::span bytes{context.rank == root ? buffer.load() : buffer.data(), elements->bytes()};
   run(context, Operation::broadcast, bytes, bytes, root);
@@ -59,6 +58,7 @@ Outcome allgather(const Data& input, const Data& output, MPI_Comm communicator) 
     return Outcome::invalid_argument;
   }
 
+  const MemoryGuard guard{context, all->bytes()};
   const PackedBuffer gathered{*all, context.output};
   const std::byte* from = nullptr;
   if (own->bytes() == bytes) {
@@ -90,6 +90,7 @@ Outcome alltoall(const Data& input, const Data& output, MPI_Comm communicator) {
   }
 
   sent->blocks = received->blocks = context.size;
+  const MemoryGuard guard{context, received->bytes()};
   const PackedBuffer buffer{*received, context.output};
   run(context, Operation::alltoall, {PackedBuffer{*sent, context.input}.load(), sent->bytes()},
       {buffer.data(), received->bytes()});

@@ -32,7 +32,7 @@ struct Arithmetic {
   bool is_exact = false;
   Number number = Number::other;  ///< if it has vector kernels; of a complex number, its parts
   bool is_complex = false;
-  std::array<detail::Combiner, 2> locators = {};  ///< MINLOC and MAXLOC
+  std::array<detail::Combiner, 2> extrema = {};  ///< its own loops for the least and the greatest
 };
 
 Arithmetic integer(unsigned operators, Number of_one_byte, std::size_t size) {
@@ -41,8 +41,21 @@ Arithmetic integer(unsigned operators, Number of_one_byte, std::size_t size) {
           static_cast<Number>(static_cast<int>(of_one_byte) + std::countr_zero(size))};
 }
 
-Number real_of(std::size_t size) {
-  return size == sizeof(float) ? Number::f32 : size == sizeof(double) ? Number::f64 : Number::other;
+Arithmetic real(std::size_t size) {
+  const Number number = size == sizeof(float)    ? Number::f32
+                        : size == sizeof(double) ? Number::f64
+                                                 : Number::other;
+  return {.operators = algebraic | ordering, .number = number};
+}
+
+Arithmetic complex(std::size_t size) {
+  return {.operators = algebraic, .number = real(size / 2).number, .is_complex = true};
+}
+
+Arithmetic long_double() {
+  return {.operators = algebraic | ordering,
+          .extrema = {detail::combiner_for<long double>(xorcube::min),
+                      detail::combiner_for<long double>(xorcube::max)}};
 }
 
 /// Without the padding of the C struct, where a program may keep something else.
@@ -72,7 +85,7 @@ Arithmetic pair(std::size_t size) {
   static constexpr auto highest = exact(Locator<true>{});
   if (size != sizeof(Pair)) return {};
   return {.operators = set_of({min_location, max_location}),
-          .locators = {detail::combiner_for<Pair>(lowest), detail::combiner_for<Pair>(highest)}};
+          .extrema = {detail::combiner_for<Pair>(lowest), detail::combiner_for<Pair>(highest)}};
 }
 
 Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size) {
@@ -91,24 +104,20 @@ Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size) {
   if (is({MPI_AINT, MPI_OFFSET, MPI_COUNT, MPI_INTEGER})) {
     return integer(on_integers, Number::i8, size);
   }
-  if (is({MPI_FLOAT, MPI_DOUBLE, MPI_LONG_DOUBLE, MPI_REAL, MPI_DOUBLE_PRECISION})) {
-    return {.operators = algebraic | ordering, .number = real_of(size)};
-  }
+  if (is({MPI_FLOAT, MPI_DOUBLE, MPI_REAL, MPI_DOUBLE_PRECISION})) return real(size);
+  if (type == MPI_LONG_DOUBLE) return long_double();
   if (is({MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_C_LONG_DOUBLE_COMPLEX,
           MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX, MPI_COMPLEX,
           MPI_DOUBLE_COMPLEX})) {
-    return {.operators = algebraic, .number = real_of(size / 2), .is_complex = true};
+    return complex(size);
   }
   // Open MPI defines these only if it was built with a Fortran compiler.
 #ifdef MPI_INTEGER8
   if (is({MPI_INTEGER1, MPI_INTEGER2, MPI_INTEGER4, MPI_INTEGER8})) {
     return integer(on_integers, Number::i8, size);
   }
-  if (is({MPI_REAL4, MPI_REAL8}))
-    return {.operators = algebraic | ordering, .number = real_of(size)};
-  if (is({MPI_COMPLEX8, MPI_COMPLEX16})) {
-    return {.operators = algebraic, .number = real_of(size / 2), .is_complex = true};
-  }
+  if (is({MPI_REAL4, MPI_REAL8})) return real(size);
+  if (is({MPI_COMPLEX8, MPI_COMPLEX16})) return complex(size);
 #endif
   if (is({MPI_C_BOOL, MPI_CXX_BOOL, MPI_LOGICAL})) return {.operators = logical, .is_exact = true};
   if (type == MPI_BYTE) return integer(bitwise, Number::u8, size);
@@ -124,12 +133,12 @@ Arithmetic arithmetic_of(MPI_Datatype type, std::size_t size) {
 }
 
 Method method_for(Operator op, const Arithmetic& arithmetic, std::size_t size) {
-  if (op == min_location || op == max_location) {
-    return {arithmetic.locators[op == min_location ? 0 : 1], 1, size};
-  }
+  const bool is_least = op == Operator::min || op == min_location;
+  const bool selects = is_least || op == Operator::max || op == max_location;
+  if (selects && arithmetic.extrema[0].loop != nullptr)
+    return {arithmetic.extrema[is_least ? 0 : 1], 1, size};
   const bool has_kernel =
       arithmetic.number != Number::other && op <= bit_xor && (op == sum || !arithmetic.is_complex);
-  const bool selects = op == Operator::min || op == Operator::max;
   const Freedom freedom =
       arithmetic.is_exact || (selects && has_kernel) ? Freedom::reorder : Freedom::none;
   if (!has_kernel) return {{LibraryOperator::apply, nullptr, freedom}, 1, size};

@@ -28,7 +28,7 @@ Outcome reduce(Operation operation, const Reduction& reduction, MPI_Comm communi
   if (output->bytes() == 0) return Outcome::empty;
   if (!type.is_dense && is_too_long_to_pack(*output)) return Outcome::too_long;
 
-  Context& context = context_of(communicator);
+  Context& context = context_of(communicator, reduction.root);
   if (context.outcome != Outcome::taken) return context.outcome;
   const bool in_place = reduction.input == MPI_IN_PLACE;
   const bool is_root = operation != Operation::reduce || context.rank == reduction.root;
@@ -36,8 +36,8 @@ Outcome reduce(Operation operation, const Reduction& reduction, MPI_Comm communi
   const Elements input{in_place ? output->address : const_cast<void*>(reduction.input),
                        output->count, type,
                        operation == Operation::reduce_scatter ? context.size : std::size_t{1}};
-  if (reduction.root < 0 || reduction.root >= context.size || (in_place && !is_root) ||
-      has_bad_address(input) || (has_result && has_bad_address(*output)) ||
+  if ((in_place && !is_root) || has_bad_address(input) ||
+      (has_result && has_bad_address(*output)) ||
       (is_root && reduction.input == output->address &&
        refuses_aliasing(operation, output->count))) {
     return Outcome::invalid_argument;
@@ -54,7 +54,8 @@ Outcome reduce(Operation operation, const Reduction& reduction, MPI_Comm communi
   call.argument = reduction.root;
   call.combiner = method.combiner;
   const LibraryOperator library{reduction.op, type.handle, type.size, &context.operand};
-  if (call.combiner.op == nullptr) call.combiner.op = &library;
+  call.combiner.op = method.combiner.op != nullptr ? method.combiner.op : &library;
+  const MemoryGuard guard{context, input.bytes()};
   if (type.is_dense) [[likely]] {
     context.cube->run(call);
   } else {

@@ -97,6 +97,11 @@ bool some_rank_accepts_gpu_memory() {
   return accepts != 0;
 }
 
+bool refuses_an_aliased_reduce() {
+  int value = 0;
+  return PMPI_Reduce(&value, &value, 1, MPI_INT, MPI_SUM, 0, quiet_communicator()) != MPI_SUCCESS;
+}
+
 int stop(MPI_Comm /*self*/, int /*key*/, void* /*attribute*/, void* /*state*/) {
   standing = Outcome::not_started;
   if (is_tallying) print_tally();
@@ -143,6 +148,7 @@ void start() {
     std::exit(1);
   }
   open_datatypes();
+  library_checks_arguments = refuses_an_aliased_reduce();
   stop_when_mpi_does();
   standing = some_rank_accepts_gpu_memory() ? Outcome::gpu_aware : Outcome::taken;
 }

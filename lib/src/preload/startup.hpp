@@ -9,6 +9,9 @@ namespace xorcube::preload {
 /// only while MPI starts or ends, when no other thread may call it.
 inline Outcome standing = Outcome::not_started;
 
+/// A site may build or run its MPI library without those checks.
+inline bool library_checks_arguments = true;
+
 /// Ends the process with a message unless it has only the MPI library that this file was built for.
 /// It must come before any call that passes MPI a handle.
 void require_own_mpi_library();

@@ -57,6 +57,8 @@ class Driver {
     name_ = plan.name;
     number_ = number;
     stalled_for_ = 0;
+    // Calls that never stall would otherwise starve the program's own pending messages.
+    if (number % 128 == 0) executor_.mpi().nudge();
     executor_.start(plan, call, number);
   }
 

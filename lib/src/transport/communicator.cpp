@@ -32,8 +32,20 @@ std::string processor_name() {
   return name.data();
 }
 
-Communicator::Communicator(MPI_Comm handle) : handle_{handle} {
-  MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+int highest_tag() {
+  constexpr int guaranteed = 0x7fff;
+  int* upper_bound = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&upper_bound), &found);
+  return found != 0 ? *upper_bound : guaranteed;
+}
+
+Communicator Communicator::own(MPI_Comm handle) {
+  MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
+  return {handle, handle};
+}
+
+Communicator::Communicator(MPI_Comm handle, MPI_Comm carrier) : handle_{handle}, carrier_{carrier} {
   MPI_Comm_rank(handle_, &rank_);
   MPI_Comm_size(handle_, &size_);
 }
@@ -52,23 +64,32 @@ Communicator Communicator::duplicate(MPI_Comm original) {
   const int code = MPI_Comm_create(original, group, &copy);
   MPI_Group_free(&group);
   check_mpi(code, "MPI_Comm_create");
-  return Communicator{copy};
+  return own(copy);
 }
 
 Communicator Communicator::split(int colour, int key) const {
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(handle_, colour, key, &part), "MPI_Comm_split");
-  return Communicator{part};
+  return own(part);
+}
+
+Communicator Communicator::share_with(MPI_Comm members, int tag) const {
+  Communicator shared{members, carrier_};
+  const Address address{rank_, tag};
+  shared.addresses_.resize(shared.size_);
+  check_mpi(PMPI_Allgather(&address, 2, MPI_INT, shared.addresses_.data(), 2, MPI_INT, members),
+            "MPI_Allgather");
+  return shared;
 }
 
 void Communicator::abort(const std::string& reason) const {
   std::fprintf(stderr, "xorcube: rank %d: %s\n", rank_, reason.c_str());
-  if (mpi_is_running()) MPI_Abort(handle_, 1);
+  if (mpi_is_running()) MPI_Abort(carrier_, 1);
   std::abort();
 }
 
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_NULL && !tainted_ && mpi_is_running()) PMPI_Comm_free(&handle_);
+  if (handle_ == carrier_ && !tainted_ && mpi_is_running()) PMPI_Comm_free(&handle_);
 }
 
 }  // namespace xorcube

@@ -16,14 +16,6 @@ void in_pieces(std::size_t bytes, Post post) {
   }
 }
 
-Stamp tag_mask() {
-  constexpr Stamp guaranteed = 0x7fff;
-  int* upper_bound = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&upper_bound), &found);
-  return found != 0 ? std::bit_floor(static_cast<Stamp>(*upper_bound) + 1) - 1 : guaranteed;
-}
-
 bool is_truncation(int code) {
   int error_class = MPI_SUCCESS;
   MPI_Error_class(code, &error_class);
@@ -33,23 +25,34 @@ bool is_truncation(int code) {
 }  // namespace
 
 MpiMessages::MpiMessages(const Communicator& communicator)
-    : communicator_{communicator.handle()}, rank_{communicator.rank()}, tag_mask_{tag_mask()} {}
+    : communicator_{communicator.carrier()},
+      addresses_{communicator.addresses()},
+      rank_{communicator.rank()},
+      tag_mask_{std::bit_floor(static_cast<Stamp>(highest_tag()) + 1) - 1} {}
+
+/// Where a cube has the communicator to itself, the tag is free to carry the stamp.
+Address MpiMessages::address_of(int rank, Stamp stamp) const {
+  return addresses_.empty() ? Address{rank, static_cast<int>(stamp & tag_mask_)} : addresses_[rank];
+}
 
 void MpiMessages::send(int peer, const std::byte* data, std::size_t bytes, Stamp stamp) {
-  const auto tag = static_cast<int>(stamp & tag_mask_);
+  const Address to = address_of(peer, stamp);
   in_pieces(bytes, [&](std::size_t offset, int length) {
-    messages_.push_back({peer, length, tag, true});
-    check_mpi(MPI_Isend(data + offset, length, MPI_BYTE, peer, tag, communicator_,
+    messages_.push_back({peer, length, to.tag, true});
+    check_mpi(MPI_Isend(data + offset, length, MPI_BYTE, to.rank, to.tag, communicator_,
                         &messages_.back().request),
               "MPI_Isend");
   });
 }
 
 void MpiMessages::receive(int peer, std::byte* data, std::size_t bytes, Stamp stamp) {
-  // Any tag matches, so that a message from the wrong call is noticed and not waited past.
+  const int source = address_of(peer, stamp).rank;
+  const int tag = address_of(rank_, stamp).tag;
+  // Any stamp matches, so that a message from the wrong call is noticed and not waited past.
+  const int matching = addresses_.empty() ? MPI_ANY_TAG : tag;
   in_pieces(bytes, [&](std::size_t offset, int length) {
-    messages_.push_back({peer, length, static_cast<int>(stamp & tag_mask_), false});
-    check_mpi(MPI_Irecv(data + offset, length, MPI_BYTE, peer, MPI_ANY_TAG, communicator_,
+    messages_.push_back({peer, length, tag, false});
+    check_mpi(MPI_Irecv(data + offset, length, MPI_BYTE, source, matching, communicator_,
                         &messages_.back().request),
               "MPI_Irecv");
   });
@@ -81,7 +84,7 @@ bool MpiMessages::complete(bool block) {
 void MpiMessages::nudge() const {
   // Only a probe that finds nothing drives progress, and no rank sends to itself.
   int found = 0;
-  MPI_Iprobe(rank_, 0, communicator_, &found, MPI_STATUS_IGNORE);
+  MPI_Iprobe(address_of(rank_, 0).rank, 0, communicator_, &found, MPI_STATUS_IGNORE);
 }
 
 bool MpiMessages::abandon() {

@@ -42,9 +42,11 @@ class MpiMessages {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
+  Address address_of(int rank, Stamp stamp) const;
   bool complete(bool block);
 
   MPI_Comm communicator_;
+  std::span<const Address> addresses_;
   int rank_;
   Stamp tag_mask_;
   std::vector<Pending> messages_;
