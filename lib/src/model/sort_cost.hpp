@@ -22,6 +22,8 @@ struct SortLoad {
   SortKeys keys = SortKeys::numbers;
   bool stable = false;  ///< and keys that tie can differ
   bool packed = true;   ///< every block holds ⌈total / p⌉ elements until they run out
+
+  bool operator==(const SortLoad&) const = default;
 };
 
 enum class SortMethod : std::uint8_t { bitonic, odd_even, splitters, radix, quicksort, gather };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,25 @@ SortKeys keys_of(const detail::Ordering& ordering) {
 KeyShape shape_of(const detail::Ordering& ordering, bool indexed) {
   const KeyShape plain{ordering.width, ordering.alignment};
   return indexed ? plain.indexed() : plain;
+}
+
+const SortAlgorithm& algorithm_for(Engine& engine, const SortLoad& load, std::string_view name) {
+  const SortPrices prices{[&](const Traffic& traffic) { return engine.model().seconds(traffic); },
+                          engine.fabric().settings.profile};
+  if (!name.empty()) return choose_sort(prices, load, name);
+
+  // Pricing all algorithms takes as long as sorting a hundred keys, and programs repeat themselves.
+  struct Choice {
+    std::weak_ptr<Engine> engine;
+    SortLoad load;
+    const SortAlgorithm* algorithm = nullptr;
+  };
+  thread_local Choice latest;
+  // A load names its cube by the address of the placement, which a later cube could reuse.
+  if (latest.engine.expired() || latest.load != load) {
+    latest = {engine.weak_from_this(), load, &choose_sort(prices, load)};
+  }
+  return *latest.algorithm;
 }
 
 }  // namespace
@@ -74,7 +94,7 @@ SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& orderi
 
   std::size_t largest = 0;
   for (int rank = 0; rank < cube.size(); ++rank) largest = std::max(largest, given.count(rank));
-  const Engine& engine = engine_of(cube);
+  Engine& engine = engine_of(cube);
   const SortLoad load{.placement = &engine.fabric().placement,
                       .total = static_cast<double>(given.total()),
                       .largest_block = static_cast<double>(largest),
@@ -82,9 +102,7 @@ SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& orderi
                       .keys = keys,
                       .stable = stable && keys != SortKeys::numbers,
                       .packed = given == Layout::packed(given.total(), cube.size())};
-  const SortPrices prices{[&](const Traffic& traffic) { return engine.model().seconds(traffic); },
-                          cube.settings().profile};
-  return {std::move(given), load, choose_sort(prices, load, options.algorithm)};
+  return {std::move(given), load, algorithm_for(engine, load, options.algorithm)};
 }
 
 Job::Job(Cube& cube, const SortPlan& plan, std::span<std::byte> data,
