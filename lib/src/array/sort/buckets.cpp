@@ -94,7 +94,7 @@ class Split {
     const std::size_t mask = stride_ - 1;
     for_each_piece(loops_, digit, keys_, [&](KeySpan piece, const std::uint16_t* digits) {
       scatter(
-          piece, room_.trays.data, next_.data(),
+          piece, room_.trays.data, piece, next_.data(),
           [=](std::size_t i) { return bucket_of[digits[i]]; },
           [this, mask](std::size_t place) {
             if ((~place & mask) == 0) [[unlikely]]

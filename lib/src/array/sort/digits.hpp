@@ -54,15 +54,15 @@ template <std::size_t Size, class Width>
 }
 
 /// Copies element i to the place in `to` that is `next` for `group_of(i)`, and advances that.
-/// `placed(place)` follows, once the rest of its batch has been copied too.
+/// `placed(place)` follows, once the rest of its batch has been copied too. Meanwhile as many
+/// elements after `read` are prefetched, since no other step of a sort is slow enough to hide that.
 template <class Counter, class GroupOf, class Placed>
-void scatter(KeySpan from, std::byte* to, Counter* next, GroupOf group_of, Placed placed) {
-  with_width(from.width, [=](auto width) {
+void scatter(KeySpan from, std::byte* to, KeySpan read, Counter* next, GroupOf group_of,
+             Placed placed) {
+  with_width(from.width, [=, upcoming = read.at(read.count)](auto width) {
     std::size_t i = 0;
     for (; i + batch <= from.count; i += batch) {
-      // The next piece arrives meanwhile, since its digits take too little time to hide that.
-      if (width <= 32)
-        kernels::prefetch_ahead(from.data + (i + piece_length) * width, batch * width);
+      if (width <= 32) kernels::prefetch_ahead(upcoming + i * width, batch * width);
       scatter_batch<batch>(from.data, i, width, to, next, group_of, placed);
     }
     for (; i < from.count; ++i) scatter_batch<1>(from.data, i, width, to, next, group_of, placed);
@@ -70,8 +70,8 @@ void scatter(KeySpan from, std::byte* to, Counter* next, GroupOf group_of, Place
 }
 
 template <class Counter, class GroupOf>
-void scatter(KeySpan from, std::byte* to, Counter* next, GroupOf group_of) {
-  scatter(from, to, next, group_of, [](std::size_t /*place*/) {});
+void scatter(KeySpan from, std::byte* to, KeySpan read, Counter* next, GroupOf group_of) {
+  scatter(from, to, read, next, group_of, [](std::size_t /*place*/) {});
 }
 
 }  // namespace xorcube::sorting

@@ -85,7 +85,8 @@ class RadixSort {
     for (std::size_t i = 0; i < keys.count; ++i) ++next[digits[i]];
     std::uint32_t sum = 0;
     scan_(nullptr, &sum, next.data(), next.data(), next.size(), true);
-    scatter(keys.copy_to(buffer), keys.data, next.data(), [=](std::size_t i) { return digits[i]; });
+    scatter(keys.copy_to(buffer), keys.data, keys, next.data(),
+            [=](std::size_t i) { return digits[i]; });
     if (digit.shift == 0) return;
 
     for (const KeySpan slot : crowded_slots(keys, next)) sort(slot);

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "array/sort/algorithms.hpp"
-#include "array/sort/exchange.hpp"
 #include "array/sort/digits.hpp"
+#include "array/sort/exchange.hpp"
 #include "model/sort_cost.hpp"
 
 namespace xorcube::sorting {
@@ -30,7 +30,7 @@ std::vector<std::size_t> split_by(const detail::RadixLoops& loops, detail::Digit
   std::vector<std::size_t> next(groups.size());
   std::exclusive_scan(groups.begin(), groups.end(), next.begin(), std::size_t{0});
   for_each_piece(loops, digit, from, [&](KeySpan piece, const std::uint16_t* digits) {
-    scatter(piece, to.data, next.data(), [digits](std::size_t i) { return digits[i]; });
+    scatter(piece, to.data, piece, next.data(), [digits](std::size_t i) { return digits[i]; });
   });
   return groups;
 }
