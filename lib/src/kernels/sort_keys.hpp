@@ -34,7 +34,7 @@ constexpr KeyCode key_code(bool descending) {
   }
 }
 
-/// Sorts signed keys of `width` bytes: by VQSort, or by counting where they are narrow.
+/// Sorts signed keys of `width` bytes in place: by VQSort, or by counting where they are narrow.
 void sort_keys(void* keys, std::size_t count, std::size_t width);
 
 }  // namespace xorcube::kernels

@@ -1,4 +1,4 @@
-// The formulas assume keys in random order, which is the dearest case. Every sort evaluates them,
+// The formulas assume keys in random order, which is the dearest case. Most sorts evaluate them,
 // so they allocate nothing.
 #include "model/sort_cost.hpp"
 

@@ -85,7 +85,8 @@ void insertion_sort(T* keys, std::size_t count, Less less) {
     try {
       do {
         copy_elements(hole, hole - 1);
-      } while (--hole != keys && less(moving, hole[-1]));
+        --hole;
+      } while (hole != keys && less(moving, hole[-1]));
     } catch (...) {
       copy_elements(hole, std::addressof(moving));
       throw;

@@ -62,7 +62,8 @@ class Split {
   /// itself, which is already sorted if that is one frequent key.
   detail::Digit draw_up_table() const {
     std::array<std::int64_t, most_buckets * samples_per_bucket> sample;
-    // The result does not depend on the sample, and no input can be made to mislead this one.
+    // The result does not depend on the sample, so the address may seed it: no input is always
+    // slow.
     const Draw draw{keys_.count, buckets_ * samples_per_bucket,
                     keys_.count + std::bit_cast<std::uintptr_t>(keys_.data)};
     for (std::size_t i = 0; i < draw.count(); ++i) {
@@ -97,8 +98,9 @@ class Split {
           piece, room_.trays.data, piece, next_.data(),
           [=](std::size_t i) { return bucket_of[digits[i]]; },
           [this, mask](std::size_t place) {
-            if ((~place & mask) == 0) [[unlikely]]
+            if ((~place & mask) == 0) [[unlikely]] {
               empty_tray(place / stride_);
+            }
           });
     });
   }

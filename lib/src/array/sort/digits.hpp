@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,8 +15,8 @@
 
 namespace xorcube::sorting {
 
+/// The elements that are scattered together.
 inline constexpr std::size_t batch = 8;
-inline constexpr std::size_t piece_length = 256;
 
 /// At most `bits` from the top of the measure that suits these keys, of which there are some.
 detail::Digit leading_digit(const detail::RadixLoops& loops, KeySpan keys, detail::KeyRange range,
@@ -25,7 +26,7 @@ detail::Digit leading_digit(const detail::RadixLoops& loops, KeySpan keys, detai
 template <class Visit>
 void for_each_piece(const detail::RadixLoops& loops, detail::Digit digit, KeySpan keys,
                     Visit visit) {
-  std::array<std::uint16_t, piece_length> digits;
+  std::array<std::uint16_t, 256> digits;
   while (keys.count > 0) {
     const KeySpan piece = keys.first(std::min(keys.count, digits.size()));
     loops.digits(piece.data, piece.count, digit, digits.data());
@@ -59,10 +60,13 @@ template <std::size_t Size, class Width>
 template <class Counter, class GroupOf, class Placed>
 void scatter(KeySpan from, std::byte* to, KeySpan read, Counter* next, GroupOf group_of,
              Placed placed) {
-  with_width(from.width, [=, upcoming = read.at(read.count)](auto width) {
+  const auto upcoming = std::bit_cast<std::uintptr_t>(read.at(read.count));  // may not exist
+  with_width(from.width, [=](auto width) {
     std::size_t i = 0;
     for (; i + batch <= from.count; i += batch) {
-      if (width <= 32) kernels::prefetch_ahead(upcoming + i * width, batch * width);
+      if (width <= kernels::cache_line) {
+        kernels::prefetch_ahead(std::bit_cast<const void*>(upcoming + i * width), batch * width);
+      }
       scatter_batch<batch>(from.data, i, width, to, next, group_of, placed);
     }
     for (; i < from.count; ++i) scatter_batch<1>(from.data, i, width, to, next, group_of, placed);

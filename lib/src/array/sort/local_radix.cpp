@@ -5,7 +5,8 @@
 // Crowded slots are sorted in the same way, and insertion does the rest.
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "array/sort/buckets.hpp"
@@ -24,6 +25,7 @@ std::size_t cached_count(std::size_t width) {
   return std::clamp<std::size_t>(cached_bytes / width, 128, 1 << 15);
 }
 
+/// For two to four slots a key, of which the range fills at least half.
 int slot_bits(std::size_t count) {
   return std::min(static_cast<int>(std::bit_width(std::max<std::size_t>(count, 1) - 1)) + 1, 16);
 }
