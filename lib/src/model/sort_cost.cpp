@@ -89,12 +89,14 @@ class Bill {
     const double targets = tier_.size - 1;
     const auto each = static_cast<double>(sort_tuning::samples(bytes_per_key(), tier_.size - 1));
     double candidates = load_.total / targets;
+    double searched = count_;  // a rank's own keys in a window
     for (bool found = false; !found; candidates = 2 * candidates / std::max(each, 3.0)) {
       const double drawn = targets * std::min(each, candidates);
       all_reduce(8 * targets);
       all_reduce(drawn * width_);
       all_reduce(drawn * 8);
-      compute(drawn * (40 + 6 * std::log2(1 + candidates)));
+      compute(drawn * (40 + 6 * std::log2(1 + searched)));
+      searched = 2 * candidates / each / tier_.size;
       found = candidates <= each;
     }
     all_to_all();
