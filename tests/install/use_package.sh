@@ -15,9 +15,14 @@ mv installed "$prefix"
 "$CMAKE" --build with_cmake
 [[ $("$MPIEXEC" -n 2 with_cmake/consumer) == 10 ]]
 
-read -ra flags <<<"$CXXFLAGS $(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs xorcube-io)"
+read -ra flags <<<"$CXXFLAGS $(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs xorcube-signal xorcube-io)"
 OMPI_CXX=$CXX MPICH_CXX=$CXX "$MPICXX" -std=c++20 "$consumer/main.cpp" "${flags[@]}" -o with_pkg_config
 [[ $("$MPIEXEC" -n 3 ./with_pkg_config) == 21 ]]
+
+if ((WITH_FFTW)); then
+  [[ $("$MPIEXEC" -n 3 with_cmake/consumer fft) == 21 ]]
+fi
+[[ $(ldd "$prefix/$LIBDIR/libxorcube.so") != *fftw* ]]
 
 if ((WITH_APPS)); then
   [[ $("$prefix/bin/xorcube" reduce counting.npy --op max) == 6 ]]

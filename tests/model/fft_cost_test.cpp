@@ -38,7 +38,7 @@ TEST(FftChoice, NoRankHoldsMuchMoreThanItsShare) {
           static_cast<double>(std::max(ceil_div(shape.rows, ranks) * shape.columns,
                                        ceil_div(shape.columns, ranks) * shape.rows));
       EXPECT_EQ(shape.rows * shape.columns, padded);
-      EXPECT_LE(held, 1.5 * static_cast<double>(padded / ranks + 1) + 4 * std::sqrt(padded))
+      EXPECT_LE(held, 1.5 * static_cast<double>(ceil_div(padded, ranks)) + 4 * std::sqrt(padded))
           << length << " on " << ranks;
     }
   }
@@ -47,6 +47,15 @@ TEST(FftChoice, NoRankHoldsMuchMoreThanItsShare) {
 TEST(FftChoice, ScrambledOrderSavesTime) {
   for (const char* name : {"butterflies", "transpose"}) {
     EXPECT_LT(chosen(16, {1 << 20, 16, true}, name).seconds, chosen(16, {1 << 20}, name).seconds);
+  }
+}
+
+TEST(FftFormula, RisesWithTheLengthAndFallsWithTheRanks) {
+  const Machine machine{.ranks_per_node = 1};
+  const PaperCube few{machine, 4}, many{machine, 64};
+  for (double bytes = 1e6; bytes < 1e13; bytes *= 7) {
+    EXPECT_GT(fft_seconds(few, 1.5 * bytes), fft_seconds(few, bytes));
+    EXPECT_LT(fft_seconds(many, bytes / 16), fft_seconds(few, bytes));
   }
 }
 
