@@ -32,7 +32,9 @@ constexpr std::size_t weight_stride = chunk_terms + hankel_padding;
 
 /// Enough sums to hide the latency of a multiply-add, and few enough for 16 registers.
 template <std::size_t Rows>
-constexpr std::size_t widest_tile = Rows == 1 ? 8 : 3;
+constexpr std::size_t widest_tile = Rows == 1   ? 8
+                                    : Rows == 2 ? 4
+                                                : 3;
 
 struct Chunk {
   const double* weights;
@@ -97,27 +99,45 @@ XORCUBE_OUT_OF_LINE void settle_ragged(const Chunk& chunk, const double* tile, s
 }
 
 template <std::size_t Rows, std::size_t Vectors>
+HWY_INLINE void add_term(const double* weights, const double* samples,
+                         std::array<Vector, Rows * Vectors>& sums) {
+#pragma GCC unroll 12
+  for (std::size_t i = 0; i < Rows * Vectors; ++i) {
+    sums[i] = hn::MulAdd(hn::Set(D{}, weights[i / Vectors * weight_stride]),
+                         hn::LoadU(D{}, samples + i % Vectors * lanes), sums[i]);
+  }
+}
+
+template <std::size_t Rows, std::size_t Vectors>
 HWY_INLINE void multiply_tile(const Chunk& chunk, std::size_t column) {
   const D d;
   constexpr std::size_t width = Vectors * lanes;
-  std::array<Vector, Rows * Vectors> sums;
+  constexpr std::size_t count = Rows * Vectors;
+  std::array<Vector, count> sums;
 #pragma GCC unroll 12
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = hn::Zero(d);
+  for (std::size_t i = 0; i < count; ++i) sums[i] = hn::Zero(d);
 
-  const double* samples = chunk.samples + column;
-#pragma GCC unroll 2
-  for (std::size_t n = 0; n < chunk.terms; ++n) {
-#pragma GCC unroll 12
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      sums[i] = hn::MulAdd(hn::Set(d, chunk.weights[i / Vectors * weight_stride + n]),
-                           hn::LoadU(d, samples + n + i % Vectors * lanes), sums[i]);
+  const double* const samples = chunk.samples + column;
+  std::size_t n = 0;
+  if constexpr (count <= 4) {
+    // So few sums would wait for themselves, unless the odd terms had their own.
+    std::array<Vector, count> odd = sums;
+    for (; n + 2 <= chunk.terms; n += 2) {
+      add_term<Rows, Vectors>(chunk.weights + n, samples + n, sums);
+      add_term<Rows, Vectors>(chunk.weights + n + 1, samples + n + 1, odd);
     }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) sums[i] = hn::Add(sums[i], odd[i]);
+    if (n < chunk.terms) add_term<Rows, Vectors>(chunk.weights + n, samples + n, sums);
+  } else {
+#pragma GCC unroll 2
+    for (; n < chunk.terms; ++n) add_term<Rows, Vectors>(chunk.weights + n, samples + n, sums);
   }
 
   if (column < chunk.shared_begin || column + width > chunk.shared_end) {
     HWY_ALIGN double tile[Rows * width];
 #pragma GCC unroll 12
-    for (std::size_t i = 0; i < sums.size(); ++i) hn::Store(sums[i], d, tile + i * lanes);
+    for (std::size_t i = 0; i < count; ++i) hn::Store(sums[i], d, tile + i * lanes);
     return settle_ragged(chunk, tile, Rows, column, width);
   }
 #pragma GCC unroll 4
@@ -175,8 +195,11 @@ HWY_INLINE void multiply_rows(const HankelPanel& panel, const HankelRow* rows) {
 }  // namespace
 
 void multiply_panel(const HankelPanel& panel) {
-  if (panel.rows.size() == panel_rows) return multiply_rows<panel_rows>(panel, panel.rows.data());
-  for (const HankelRow& row : panel.rows) multiply_rows<1>(panel, &row);
+  const HankelRow* const rows = panel.rows.data();
+  const std::size_t count = panel.rows.size();
+  if (count == panel_rows) return multiply_rows<panel_rows>(panel, rows);
+  if (count >= 2) multiply_rows<2>(panel, rows);
+  if (count % 2 == 1) multiply_rows<1>(panel, rows + count - 1);
 }
 
 void multiply_arrays(const double* left, const double* right, double scale, std::size_t count,

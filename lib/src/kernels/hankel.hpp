@@ -6,7 +6,7 @@
 
 namespace xorcube::kernels {
 
-/// The rows that share each load of the samples. Fewer are taken one by one, and more slowly.
+/// The rows that share each load of the samples. A panel with fewer is slower.
 inline constexpr std::size_t panel_rows = 4;
 
 /// So many finite numbers must follow the last one that counts, in every input.
