@@ -32,13 +32,12 @@ double Blocking::cost(std::size_t reach) const {
   return static_cast<double>(blocks(reach) + 1) * cost_of_block;
 }
 
-void Correlator::load(Blocking blocking, std::span<const double> samples, std::size_t first_column,
-                      std::size_t reach) {
+void Correlator::prepare(Blocking blocking, std::size_t spectra) {
+  blocking_ = blocking;
   const std::size_t length = blocking.length;
-  const std::size_t blocks = blocking.blocks(reach);
   // The gap keeps the arrays of a transform out of each other's cache sets.
   const std::size_t spacing = length + 20;
-  Complex* const room = room_for<Complex>(memory_, 3 * spacing + blocks * length).data();
+  Complex* const room = room_for<Complex>(memory_, 3 * spacing + spectra * length).data();
   input_ = {room, length};
   output_ = {room + spacing, length};
   products_ = {room + 2 * spacing, length};
@@ -49,22 +48,31 @@ void Correlator::load(Blocking blocking, std::span<const double> samples, std::s
                                     Direction::forward, Planning::estimate);
   }
   transform_ = &plan->second;
-  blocking_ = blocking;
-  first_column_ = first_column;
-
-  const double scale = 1 / static_cast<double>(length);
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const std::span rest =
-        samples.subspan(std::min(samples.size(), first_column + block * blocking.hop()));
-    const std::span part = rest.first(std::min(rest.size(), length));
-    std::ranges::transform(part, input_.begin(), [scale](double x) { return Complex{x * scale}; });
-    transform_input(part.size(), spectra_ + block * length);
-  }
 }
 
-void Correlator::transform_input(std::size_t filled, Complex* out) {
-  std::ranges::fill(input_.subspan(filled), Complex{});
+void Correlator::transform_parts(std::span<const double> real, std::span<const double> imaginary,
+                                 std::size_t limit, Complex* out) {
+  const std::size_t reals = std::min(real.size(), limit);
+  const std::size_t both = std::min(imaginary.size(), reals);
+  for (std::size_t n = 0; n < both; ++n) input_[n] = {real[n], imaginary[n]};
+  for (std::size_t n = both; n < reals; ++n) input_[n] = real[n];
+  std::ranges::fill(input_.subspan(reals), Complex{});
   (*transform_)(input_.data(), out);
+}
+
+void Correlator::extract(std::size_t part, const kernels::HankelRow& row) const {
+  const double* const columns = reinterpret_cast<const double*>(&output_[row.begin]) + part;
+  const double scale = 1 / (row.divisor * static_cast<double>(blocking_.length));
+  for (std::size_t c = 0; c < row.end - row.begin; ++c) row.sums[c] = columns[2 * c] * scale;
+}
+
+void Correlator::load(Blocking blocking, std::span<const double> samples) {
+  const std::size_t blocks = blocking.blocks(samples.size());
+  prepare(blocking, blocks);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    transform_parts(samples.subspan(block * blocking.hop()), {}, blocking.length,
+                    spectra_ + block * blocking.length);
+  }
 }
 
 void Correlator::multiply(const kernels::HankelPanel& panel, std::size_t reach) {
@@ -80,26 +88,37 @@ void Correlator::multiply_pair(const kernels::HankelPanel& pair, std::size_t rea
   for (std::size_t block = 0; block < blocks; ++block) {
     const std::size_t done = block * blocking_.hop();
     const std::size_t terms = block + 1 < blocks ? blocking_.hop() : pair.terms - done;
-    const double* const real = pair.rows.front().factors + done;
-    if (pair.common == nullptr) {
-      std::copy_n(real, terms, input_.begin());
-    } else {
-      kernels::weigh_pair(pair.common + done, real, pair.rows.back().factors + done,
-                          input_.first(terms));
-    }
-    transform_input(terms, output_.data());
+    kernels::weigh_pair(pair.common + done, pair.rows.front().factors + done,
+                        pair.rows.back().factors + done, input_.first(terms));
+    std::ranges::fill(input_.subspan(terms), Complex{});
+    (*transform_)(input_.data(), output_.data());
     kernels::add_conjugate_products(output_.data(), spectra_ + block * blocking_.length, block == 0,
                                     products_);
   }
   // With the samples' spectrum conjugated, a second forward transform correlates.
   (*transform_)(products_.data(), output_.data());
+  for (std::size_t part = 0; part < pair.rows.size(); ++part) extract(part, pair.rows[part]);
+}
 
-  const auto* parts = reinterpret_cast<const double*>(output_.data());
-  for (const kernels::HankelRow& row : pair.rows) {
-    const double* const columns = parts++ + 2 * (row.begin - first_column_);
-    const double scale = 1 / row.divisor;
-    for (std::size_t c = 0; c < row.end - row.begin; ++c) row.sums[c] = columns[2 * c] * scale;
+void Correlator::autocorrelate(Blocking blocking, std::span<const double> samples,
+                               std::size_t terms, std::size_t first_lag, double* sums) {
+  prepare(blocking, 1);
+  const auto from = [](std::span<const double> values, std::size_t first) {
+    return values.subspan(std::min(first, values.size()));
+  };
+  const std::size_t half = (terms + 1) / 2;
+  const std::size_t blocks = blocking.blocks(half_reach(terms, blocking.width));
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::size_t done = block * blocking.hop();
+    transform_parts(from(samples, first_lag + done), from(samples, first_lag + half + done),
+                    blocking.length, spectra_);
+    transform_parts(from(samples.first(half), done), from(samples.first(terms), half + done),
+                    blocking.hop(), output_.data());
+    kernels::add_conjugate_products(output_.data(), spectra_, block == 0, products_);
   }
+  // The real part of (a + ib)·conj(c + id) is ac + bd: the sum of the halves' correlations.
+  (*transform_)(products_.data(), output_.data());
+  extract(0, {.end = blocking.width, .sums = sums});
 }
 
 }  // namespace xorcube::signal::higher_order

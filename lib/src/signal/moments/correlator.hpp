@@ -15,7 +15,7 @@
 
 namespace xorcube::signal::higher_order {
 
-/// A transform of `length` gives `width` columns for all but `width` − 1 weights. A row's `reach`
+/// A transform of `length` gives `width` columns for `hop()` weights. A row's `reach`
 /// is the number of samples, from its first column on, that meet a weight other than 0.
 struct Blocking {
   /// The fastest for such rows.
@@ -33,21 +33,31 @@ struct Blocking {
 
 class Correlator {
  public:
-  /// For the columns from `first_column` on. `samples` starts at column 0, and zeros follow it.
-  void load(Blocking blocking, std::span<const double> samples, std::size_t first_column,
-            std::size_t reach);
-
-  /// The rows lie within those columns, and reach no further than was said.
+  /// Transforms the samples, for rows that start at column 0 and have a common factor.
+  void load(Blocking blocking, std::span<const double> samples);
   void multiply(const kernels::HankelPanel& panel, std::size_t reach);
+
+  /// Order 2 has one row, whose weights are the samples, so there it is the two halves of the terms
+  /// that share a transform. This is the reach of a half.
+  static std::size_t half_reach(std::size_t terms, std::size_t width) {
+    return (terms + 1) / 2 + width - 1;
+  }
+  /// Sets `blocking.width` sums, from `first_lag` on. It undoes `load`.
+  void autocorrelate(Blocking blocking, std::span<const double> samples, std::size_t terms,
+                     std::size_t first_lag, double* sums);
 
  private:
   using Complex = std::complex<double>;
 
+  void prepare(Blocking blocking, std::size_t spectra);
+  /// Of real + i·imaginary, with zeros after each and both cut to `limit`.
+  void transform_parts(std::span<const double> real, std::span<const double> imaginary,
+                       std::size_t limit, Complex* out);
   void multiply_pair(const kernels::HankelPanel& pair, std::size_t reach);
-  void transform_input(std::size_t filled, Complex* out);
+  /// Takes the real or the imaginary parts of the output.
+  void extract(std::size_t part, const kernels::HankelRow& row) const;
 
   Blocking blocking_;
-  std::size_t first_column_ = 0;
   std::map<std::size_t, LocalFft<double>> plans_;  ///< by length
   const LocalFft<double>* transform_ = nullptr;
   Scratch memory_;

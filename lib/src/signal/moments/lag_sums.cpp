@@ -19,6 +19,11 @@ bool may_transform(const Problem& problem, std::size_t entries) {
              worth_a_plan;
 }
 
+/// In multiply-adds of a full panel.
+double cost_of_products(std::size_t rows, std::size_t width, std::size_t terms) {
+  return (rows == 1 ? 2 : 1) * static_cast<double>(rows * terms) * static_cast<double>(width + 4);
+}
+
 }  // namespace
 
 std::size_t Stretch::longest(const Problem& problem) {
@@ -60,6 +65,7 @@ void LagSums::pass_over(const Stretch& stretch, Mode mode) {
   mode_ = mode;
   plane_multiplied_.reset();
   blocking_.reset();
+  correlator_loaded_ = false;
   if (order_ == 2) return for_each_row(order_, runs_, [this](const Row& row) { sum_pairs(row); });
 
   std::array<Row, panel_rows> panel;
@@ -73,24 +79,72 @@ void LagSums::pass_over(const Stretch& stretch, Mode mode) {
   sum_panel({panel.data(), count});
 }
 
-/// The sums of order 2 lose a term with each column, and a transform's error is that of the longest
-/// sum that it takes. So the row is cut wherever the terms have become few enough to matter.
+std::size_t LagSums::terms_at(std::size_t lag) const {
+  const std::size_t samples = stretch_.samples.size();
+  return std::min(stretch_.terms, samples - std::min(samples, lag));
+}
+
+bool LagSums::prefers_transforms(double cost_of_transforms, double cost_of_products) const {
+  return problem_.summation == Summation::transforms || cost_of_transforms < cost_of_products;
+}
+
+/// A stretch's sums are formed apart and then added, which keeps the chains of additions short.
+template <class Write>
+void LagSums::take_sums(std::size_t offset, std::size_t count, Write write) {
+  double* const totals = sums_.data() + offset;
+  double* const sums = mode_ == Mode::add ? room_for<double>(partial_sums_, count).data() : totals;
+  write(sums);
+  if (mode_ != Mode::add) return;
+  for (std::size_t i = 0; i < count; ++i) totals[i] += sums[i];
+}
+
+/// The sums of order 2 lose a term with each column. Products waste time on the missing ones, and
+/// the error of a transform, which is that of its longest sum, would swamp an unbiased estimate of
+/// few terms. So the row is cut wherever the terms have halved.
 void LagSums::sum_pairs(const Row& row) {
   constexpr std::size_t fewest_worth_cutting = 64;
-  for (Row part = row; part.begin < row.end;) {
-    const std::size_t terms = problem_.segments.length - part.begin;
-    const bool cut = (problem_.unbiased || !may_transform_) && terms > fewest_worth_cutting;
-    part.end = cut ? std::min(row.end, part.begin + terms / 2) : row.end;
-    blocking_.reset();
-    sum_panel({&part, 1});
-    part.offset += part.width();
-    part.begin = part.end;
+  for (Row part = row; part.begin < row.end; part.begin = part.end) {
+    const std::size_t longest = problem_.segments.length - part.begin;
+    const bool cut = (problem_.unbiased || !may_transform_) && longest > fewest_worth_cutting;
+    part.end = cut ? std::min(row.end, part.begin + longest / 2) : row.end;
+    const std::size_t terms = terms_at(part.begin);
+    take_sums(row.offset + (part.begin - row.begin), part.width(), [&](double* sums) {
+      if (may_transform_ && terms > 0) {
+        const std::size_t reach = Correlator::half_reach(terms, part.width());
+        const Blocking blocking = Blocking::choose(part.width(), reach);
+        if (prefers_transforms(2 * blocking.cost(reach),
+                               cost_of_products(1, part.width(), terms))) {
+          return correlator_.autocorrelate(blocking, stretch_.samples, terms, part.begin, sums);
+        }
+      }
+      const double* const samples = stretch_.samples.data();
+      const std::array only_row{kernels::HankelRow{samples, part.begin, part.end, sums}};
+      kernels::multiply_hankel({nullptr, samples, terms, only_row});
+    });
   }
+}
+
+void LagSums::sum_panel(std::span<const Row> rows) {
+  if (rows.empty()) return;
+  const Row& first = rows.front();
+  const double* const samples = stretch_.samples.data();
+  // Rows of later planes have fewer, and meet the zeros that follow the segment.
+  const std::size_t terms = terms_at(first.plane);
+  const std::size_t count = rows.back().offset + rows.back().width() - first.offset;
+  take_sums(first.offset, count, [&](double* sums) {
+    std::array<kernels::HankelRow, panel_rows> panel;
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const Row& row = rows[r];
+      panel[r] = {samples + row.lag, row.begin, row.end, sums + (row.offset - first.offset),
+                  mode_ == Mode::estimate ? problem_.divisor(row.plane) : 1};
+    }
+    multiply({common_factor(first.plane, terms), samples, terms, {panel.data(), rows.size()}});
+  });
 }
 
 const double* LagSums::common_factor(std::size_t plane, std::size_t terms) {
   const double* const samples = stretch_.samples.data();
-  if (order_ < 4) return order_ == 3 ? samples : nullptr;
+  if (order_ == 3) return samples;
   double* const products =
       room_for<double>(plane_products_, stretch_.terms + kernels::hankel_padding).data();
   if (std::exchange(plane_multiplied_, plane) != plane) {
@@ -99,63 +153,20 @@ const double* LagSums::common_factor(std::size_t plane, std::size_t terms) {
   return products;
 }
 
-bool LagSums::prepare_transforms(std::span<const Row> rows, std::size_t terms, std::size_t reach) {
-  const Row& last = rows.back();
-  // Above order 2 all rows share one blocking, and so the spectra of the samples.
-  const std::size_t longest_reach = order_ == 2 ? reach : stretch_.samples.size();
-  if (!blocking_) {
-    blocking_ = Blocking::choose(order_ == 2 ? last.width() : problem_.max_lag + 1, longest_reach);
-    correlator_loaded_ = false;
+void LagSums::multiply(const kernels::HankelPanel& panel) {
+  if (!may_transform_ || panel.terms == 0) return kernels::multiply_hankel(panel);
+  // All rows share one blocking, and so the spectra of the samples.
+  if (!blocking_) blocking_ = Blocking::choose(problem_.max_lag + 1, stretch_.samples.size());
+  const kernels::HankelRow widest = std::ranges::max(panel.rows, {}, &kernels::HankelRow::end);
+  const std::size_t reach = std::min(panel.terms + widest.end - 1, stretch_.samples.size());
+  const std::size_t pairs = (panel.rows.size() + 1) / 2;
+  if (!prefers_transforms(
+          static_cast<double>(pairs) * blocking_->cost(reach),
+          cost_of_products(panel.rows.size(), widest.end - widest.begin, panel.terms))) {
+    return kernels::multiply_hankel(panel);
   }
-  if (problem_.summation == Summation::automatic) {
-    const double pace = rows.size() == panel_rows ? 1 : 1.5;
-    const double products =
-        pace * static_cast<double>(rows.size() * terms) * static_cast<double>(last.width() + 4);
-    const std::size_t passes = order_ == 2 ? 2 : (rows.size() + 1) / 2;
-    if (products <= static_cast<double>(passes) * blocking_->cost(reach)) return false;
-  }
-  if (!std::exchange(correlator_loaded_, true)) {
-    correlator_.load(*blocking_, stretch_.samples, order_ == 2 ? last.begin : 0, longest_reach);
-  }
-  return true;
-}
-
-void LagSums::sum_panel(std::span<const Row> rows) {
-  if (rows.empty()) return;
-  const Row& first = rows.front();
-  const std::span samples = stretch_.samples;
-  // Later terms would leave the segment. In the other rows they meet the zeros that follow it.
-  const std::size_t nearest_lag = order_ == 2 ? first.begin : first.plane;
-  const std::size_t terms =
-      std::min(stretch_.terms, samples.size() - std::min(samples.size(), nearest_lag));
-
-  // The rows follow each other in `sums_`. A stretch's sums are formed apart and then added, which
-  // keeps the chains of rounded additions short.
-  const std::span totals =
-      sums_.subspan(first.offset, rows.back().offset + rows.back().width() - first.offset);
-  double* const sums =
-      mode_ == Mode::add ? room_for<double>(partial_sums_, totals.size()).data() : totals.data();
-  std::array<kernels::HankelRow, panel_rows> kernel_rows;
-  std::size_t end = 0;
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    const Row& row = rows[r];
-    kernel_rows[r] = {samples.data() + row.lag, row.begin, row.end,
-                      sums + (row.offset - first.offset),
-                      mode_ == Mode::estimate ? problem_.divisor(row.plane) : 1};
-    end = std::max(end, row.end);
-  }
-
-  const kernels::HankelPanel panel{
-      common_factor(first.plane, terms), samples.data(), terms, {kernel_rows.data(), rows.size()}};
-  const std::size_t reach =
-      order_ == 2 ? terms + first.width() - 1 : std::min(terms + end - 1, samples.size());
-  if (may_transform_ && terms > 0 && prepare_transforms(rows, terms, reach)) {
-    correlator_.multiply(panel, reach);
-  } else {
-    kernels::multiply_hankel(panel);
-  }
-  if (mode_ != Mode::add) return;
-  for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += sums[i];
+  if (!std::exchange(correlator_loaded_, true)) correlator_.load(*blocking_, stretch_.samples);
+  correlator_.multiply(panel, reach);
 }
 
 void divide(const Problem& problem, int order, std::span<const Run> runs, std::span<double> sums) {

@@ -40,8 +40,13 @@ class LagSums {
   void sum_pairs(const Row& row);
   void sum_panel(std::span<const Row> rows);
   const double* common_factor(std::size_t plane, std::size_t terms);
-  /// Makes the correlator ready, if it should take these rows.
-  bool prepare_transforms(std::span<const Row> rows, std::size_t terms, std::size_t reach);
+  void multiply(const kernels::HankelPanel& panel);
+  /// Later ones would leave the segment.
+  std::size_t terms_at(std::size_t lag) const;
+  bool prefers_transforms(double cost_of_transforms, double cost_of_products) const;
+  /// Has `write` set `count` sums, and takes them as those from `offset` on.
+  template <class Write>
+  void take_sums(std::size_t offset, std::size_t count, Write write);
 
   const Problem& problem_;
   int order_;

@@ -17,10 +17,10 @@
 namespace xorcube::signal::higher_order {
 namespace {
 
-/// Removing a mean can double a sample, and a cumulant of order 4 has four parts.
+/// Removing a mean can double a sample, and a transform's sums carry a factor of its length.
 double largest_safe_sample(const Problem& problem) {
-  const double room =
-      std::numeric_limits<double>::max() / 8 / static_cast<double>(problem.segments.terms());
+  const auto terms = static_cast<double>(problem.segments.terms());
+  const double room = std::numeric_limits<double>::max() / 1024 / terms / terms;
   return std::pow(room, 1.0 / problem.order) / 2;
 }
 

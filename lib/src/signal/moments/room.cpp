@@ -52,10 +52,12 @@ Footprint footprint_of(const Cube& cube, const Problem& problem, Partition wante
 
   // A stretch, its spectra, and the arrays and tables of a transform.
   double peak = share + 10 * (static_cast<double>(Stretch::longest(problem)) + planes);
+  const double means = 3 * static_cast<double>(problem.segments.count);
   if (choose_partition(cube, problem, wanted) == Partition::lags) {
-    peak += samples;
-  } else if (ranks > 1) {
-    peak += 2 * entries;  // every entry's partial sum, and the scratch for adding them
+    peak += samples + means;
+  } else {
+    // Every entry's partial sum, and the scratch for adding them.
+    peak += means / ranks + (ranks > 1 ? 2 * entries : 0);
   }
   double result = packed_entries(problem, problem.order);
   if (form == Form::dense) {
