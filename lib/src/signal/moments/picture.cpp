@@ -29,9 +29,10 @@ std::string draw_quadrant(Cube& cube, const FrequencyGrid<T>& grid, const std::s
   cube.allreduce(peaks, peaks, max);
   if (cube.rank() != 0) return {};
 
-  plot::HeatMap map{.description = title, .value = [&](std::size_t f1, std::size_t f2) {
-                      return peaks[f1 * cells + f2];
-                    }};
+  plot::HeatMap map{.description = title,
+                    .value = [&](std::size_t f1, std::size_t f2) { return peaks[f1 * cells + f2]; },
+                    .axes = plot::HeatMap::Axes{title, "f1", "f2"},
+                    .linear = true};
   for (std::size_t cell = 0; cell < cells; ++cell) {
     map.rows.push_back(fmt::format("{:.4g}", grid.frequencies[cell * group]));
   }
