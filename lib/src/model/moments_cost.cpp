@@ -34,7 +34,7 @@ double sum_over(double count, Term term) {
 
 /// By products or by transforms.
 double row_work(const MomentsLoad& load, double width, double terms) {
-  return std::min((width + per_weight) * terms, per_transformed * (terms + 2 * load.max_lag + 64));
+  return std::min((width + per_weight) * terms, per_transformed * (terms + load.max_lag + 64));
 }
 
 /// All rows, over the first `terms` of one segment.

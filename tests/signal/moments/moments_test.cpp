@@ -91,9 +91,12 @@ TEST_P(MomentsTest, LongRecordsCrossStretchesAndBlocks) {
   EXPECT_LT(worst_error(cube, x, {.order = 3, .max_lag = 150}, 0, 1999), 2e-14);
 }
 
-TEST_P(MomentsTest, UnbiasedTailsKeepTheirAccuracyUnderTransforms) {
-  const std::vector<double> x = skewed_noise(20'000, 4, 100);
-  EXPECT_LT(worst_error(cube, x, {.order = 2, .unbiased = true}, 0, 499), 5e-15);
+TEST_P(MomentsTest, UnbiasedTailsKeepTheirAccuracy) {
+  const std::vector<double> x = skewed_noise(10'000, 4, 100);
+  for (const Summation summation : summations()) {
+    const MomentOptions options{.order = 2, .unbiased = true, .summation = summation};
+    EXPECT_LT(worst_error(cube, x, options, 0, 499), 5e-15);
+  }
 }
 
 TEST_P(MomentsTest, AnyOptionsAndBlocks) {
