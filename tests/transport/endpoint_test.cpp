@@ -43,7 +43,7 @@ std::vector<std::byte> message_for(int sender, Stamp number) {
 
 TEST(Endpoint, DeliversWholeElementsInOrderThroughATinyPool) {
   constexpr int ranks = 3;
-  Node node{{.ranks = ranks, .chunk_bytes = 512, .pool_bytes = 2048}};
+  Node node{{.ranks = ranks, .chunk_bytes = 1024, .pool_bytes = 4096}};
   const auto run = [&](int rank) {
     Endpoint& endpoint = node.endpoints[rank];
     for (Stamp number = 0; number < 1500; ++number) {

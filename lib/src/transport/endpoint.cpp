@@ -7,7 +7,10 @@
 namespace xorcube::shm {
 
 Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int> ranks, int me)
-    : slot_mask_{layout.slots() - 1}, chunk_bytes_{layout.chunk_bytes}, segment_{segment} {
+    : slot_mask_{layout.slots() - 1},
+      chunk_bytes_{layout.chunk_bytes},
+      shuttle_bytes_{layout.shuttle_bytes()},
+      segment_{segment} {
   const auto region = [&](int owner) { return segment + owner * layout.region_bytes(); };
   const auto credit = [&](int owner, int sender) {
     return reinterpret_cast<Credit*>(region(owner) + layout.mailbox_offset(sender));
@@ -30,14 +33,16 @@ Endpoint::Endpoint(std::byte* segment, const Layout& layout, std::span<const int
 
 std::size_t Endpoint::piece_bytes(std::size_t length, std::size_t done, std::size_t element_size,
                                   bool is_answered) const {
-  // Even a message that would fit one chunk goes in a few, so that both ends copy at once. In an
-  // exchange both are busy anyway, and each piece beyond the shuttles at hand waits for a return.
   constexpr std::size_t shortest_chunk = 4096;
-  const std::size_t share = is_answered ? ceil_div<std::size_t>(length, Layout::shuttles)
-                                        : ceil_div<std::size_t>(length, 4);
+  if (length <= std::min(shortest_chunk, chunk_bytes_)) return length;
+  // Even a message that would fit one chunk goes in a few, so that both ends copy at once. In an
+  // exchange both are busy anyway, and it is best for every shuttle to make as many trips.
+  const std::size_t longest = is_answered ? shuttle_bytes_ : chunk_bytes_;
+  const std::size_t pieces =
+      is_answered ? Layout::shuttles * ceil_div(length, Layout::shuttles * longest) : 4;
   // Rounding up leaves no crumb for a piece of its own.
-  const std::size_t bytes =
-      std::min(std::max(share + element_size - 1, shortest_chunk), chunk_bytes_);
+  const std::size_t share = ceil_div(length, pieces) + element_size - 1;
+  const std::size_t bytes = std::min(std::max(share, shortest_chunk), longest);
   if (length - done <= bytes) return length - done;
   return element_size > chunk_bytes_ ? bytes : bytes - bytes % element_size;
 }

@@ -223,6 +223,7 @@ class Endpoint {
   std::vector<Peer> peers_;
   std::uint32_t slot_mask_;
   std::size_t chunk_bytes_;
+  std::size_t shuttle_bytes_;
   std::byte* segment_;
   Notice* notice_;
   /// The offsets of those that this rank holds, the latest last.

@@ -74,8 +74,10 @@ struct Layout {
     return sizeof(Notice) + sender * (sizeof(Credit) + slots() * sizeof(Slot));
   }
   std::size_t pool_offset() const { return (mailbox_offset(ranks) + page - 1) / page * page; }
+  /// With room to spare, so that messages just over a power of two need no more trips.
+  std::size_t shuttle_bytes() const { return chunk_bytes + chunk_bytes / 8; }
   std::size_t shuttle_offset(int index) const {
-    return pool_offset() + pool_bytes + index * chunk_bytes;
+    return pool_offset() + pool_bytes + index * shuttle_bytes();
   }
   std::size_t region_bytes() const { return shuttle_offset(shuttles); }
   std::size_t segment_bytes() const { return ranks * region_bytes(); }
