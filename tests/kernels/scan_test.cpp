@@ -132,6 +132,35 @@ TEST(ScanKernels, AgreeWithTheScalarOperator) {
   });
 }
 
+template <class T>
+void check_long_sums(ScanKernels kernels) {
+  constexpr std::size_t count = (std::size_t{8} << 20) / sizeof(T) + 21;
+  const std::vector<T> ones(count, 1);
+  std::vector<T> room(count + 8);
+  for (const std::size_t start : {1, 2, 4}) {
+    for (const auto scan : {kernels.scan, kernels.scan_backward}) {
+      std::ranges::fill(room, 0);
+      T state = 0;
+      scan(nullptr, &state, ones.data(), &room[start], count, false);
+      bool right = state == count && room[start - 1] == 0 && room[start + count] == 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        right =
+            right && room[start + i] == static_cast<T>(scan == kernels.scan ? i + 1 : count - i);
+      }
+      EXPECT_TRUE(right) << "from " << start;
+    }
+  }
+}
+
+TEST(ScanKernels, StreamLongSumsToAnyAddress) {
+  test::on_each_target([] {
+    const auto sums = resolve_scan_table()[static_cast<int>(Builtin::sum)];
+    check_long_sums<float>(sums[static_cast<int>(detail::number_of<float>)]);
+    check_long_sums<std::uint64_t>(sums[static_cast<int>(detail::number_of<std::uint64_t>)]);
+    check_long_sums<double>(sums[static_cast<int>(detail::number_of<double>)]);
+  });
+}
+
 TEST(ScanKernels, FoldAlternatingSignsAboutAsWellAsTheSerialLoop) {
   test::on_each_target([] {
     const auto fold = resolve_scan_table()[static_cast<int>(Builtin::sum)]

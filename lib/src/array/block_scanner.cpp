@@ -8,7 +8,6 @@
 
 #include "array/small_buffer.hpp"
 #include "kernels/rearrange.hpp"
-#include "kernels/scan.hpp"
 #include "kernels/stream.hpp"
 
 namespace xorcube::array {
@@ -45,16 +44,13 @@ void scale_as(void* state, const void* init, const Gain& gain) {
 }  // namespace
 
 BlockScanner::BlockScanner(const detail::BlockLoops& loops, Direction direction)
-    : loops_(loops),
-      backward_(direction == Direction::backward),
-      vectorised_(loops.fold == nullptr) {
-  if (!vectorised_) return;
+    : loops_(loops), backward_(direction == Direction::backward) {
+  if (loops.fold != nullptr) return;
   const auto& row = kernels::scan_table()[static_cast<std::size_t>(loops.builtin)];
-  const kernels::ScanKernels& entry = row[static_cast<std::size_t>(loops.number)];
-  loops_.fold = entry.fold;
-  loops_.scan = entry.scan;
-  scan_backward_ = entry.scan_backward;
-  loops_.scan_segments = entry.scan_segments;
+  kernels_ = &row[static_cast<std::size_t>(loops.number)];
+  loops_.fold = kernels_->fold;
+  loops_.scan = kernels_->scan;
+  loops_.scan_segments = kernels_->scan_segments;
 }
 
 /// Calls `visit(states, offset)` on the whole block, in the order of travel. Backward, `states` is
@@ -91,12 +87,16 @@ void BlockScanner::fold(InputBlock in, void* state) const {
   start(in, state);
   // The kernels' operators commute, so they need no reversed copy.
   for_each_tile(
-      part(in, backward_ ? 0 : 1, in.count - 1), backward_ && !vectorised_,
+      part(in, backward_ ? 0 : 1, in.count - 1), backward_ && kernels_ == nullptr,
       [&](InputBlock tile, std::size_t) { loops_.fold(loops_.op, state, tile.data, tile.count); });
 }
 
 void BlockScanner::combine(void* left, const void* right) const {
   loops_.fold(loops_.op, left, right, 1);
+}
+
+bool BlockScanner::is_one_kernel(const Run& run) const {
+  return kernels_ != nullptr && loops_.convert == nullptr && run.flags == nullptr;
 }
 
 void BlockScanner::scan_directly(void* state, const Run& run) const {
@@ -117,8 +117,9 @@ void BlockScanner::scan_forward(void* state, const Run& run) const {
 }
 
 void BlockScanner::scan_backward(void* state, const Run& run) const {
-  if (vectorised_ && loops_.convert == nullptr && run.flags == nullptr) {
-    return scan_backward_(nullptr, state, run.in.data, run.out, run.in.count, run.init != nullptr);
+  if (is_one_kernel(run)) {
+    return kernels_->scan_backward(nullptr, state, run.in.data, run.out, run.in.count,
+                                   run.init != nullptr);
   }
   std::array<std::uint8_t, tile_bytes> flags;
   for_each_tile(run.in, true, [&](InputBlock tile, std::size_t offset) {
@@ -133,8 +134,8 @@ void BlockScanner::scan(void* state, const Run& run) const {
   const auto scan_in_cache = [&](const Run& piece) {
     backward_ ? scan_backward(state, piece) : scan_forward(state, piece);
   };
-  if (!vectorised_ || !kernels::worth_streaming(run.in.count * state_size()) ||
-      run.in.data == run.out) {
+  if (kernels_ == nullptr || (is_one_kernel(run) && kernels_->streams) ||
+      !kernels::worth_streaming(run.in.count * state_size()) || run.in.data == run.out) {
     return scan_in_cache(run);
   }
   const Direction direction = backward_ ? Direction::backward : Direction::forward;

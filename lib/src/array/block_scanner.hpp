@@ -8,6 +8,7 @@
 #include <xorcube/direction.hpp>
 
 #include "kernels/gain.hpp"
+#include "kernels/scan.hpp"
 
 namespace xorcube::array {
 
@@ -48,6 +49,7 @@ class BlockScanner {
 
  private:
   bool needs_gain() const;
+  bool is_one_kernel(const Run& run) const;
   template <class Visit>
   void for_each_tile(detail::InputBlock in, bool backward, Visit visit) const;
   void scan_directly(void* state, const Run& run) const;
@@ -55,9 +57,8 @@ class BlockScanner {
   void scan_backward(void* state, const Run& run) const;
 
   detail::BlockLoops loops_;
-  detail::ScanLoop scan_backward_ = nullptr;  // only the kernels have one
+  const kernels::ScanKernels* kernels_ = nullptr;  // null for a user's operator
   bool backward_;
-  bool vectorised_;
 };
 
 /// `count` elements of a block, from `offset` on.

@@ -12,6 +12,8 @@
 #define HWY_TARGET_INCLUDE "kernels/scan.cpp"
 #include <hwy/foreach_target.h>
 
+#include <hwy/cache_control.h>
+
 #include "kernels/flags-inl.hpp"
 #include "kernels/scan_steps-inl.hpp"
 
@@ -30,6 +32,10 @@ using TagFor = std::conditional_t<Op == Builtin::product && !std::is_same_v<T, s
 
 template <Builtin Op, class T>
 constexpr bool rounds = std::is_floating_point_v<T> && Op == Builtin::sum;
+
+/// The commonest scans repay ways that take several times the code.
+template <Builtin Op, class T>
+constexpr bool favoured = Op == Builtin::sum && sizeof(T) >= 4 && lanes_of<LaneCube<T>> > 1;
 
 /// A run no longer than a tile of a stream does not repay the ways that speed up a long one.
 template <class T>
@@ -98,14 +104,48 @@ HWY_INLINE std::size_t scan_loading_ahead(D d, T& state, const T* in, T* out, st
   return done;
 }
 
+/// Only aligned vectors can pass the caches, so each is spliced from the results of two steps.
+template <class Steps, Direction Way, class D, class T>
+XORCUBE_OUT_OF_LINE T scan_past_cache(D d, T state, const T* in, T* out, std::size_t count,
+                                      bool exclusive) {
+  constexpr std::size_t lanes = lanes_of<D>;
+  const std::size_t skew = reinterpret_cast<std::uintptr_t>(out) / sizeof(T) % lanes;
+  std::array<hwy::MakeSigned<T>, lanes> sources;
+  for (std::size_t l = 0; l < lanes; ++l) {
+    sources[(l + skew) % lanes] = static_cast<hwy::MakeSigned<T>>(l);
+  }
+  const auto rotation = hn::SetTableIndices(d, sources.data());
+  const auto wrapped = hn::FirstN(d, skew);
+
+  Steps steps{state};
+  auto previous = hn::Zero(d);
+  for (std::size_t done = 0; done < count; done += lanes) {
+    const std::size_t i = offset_after<Way>(d, done, count);
+    prefetch_ahead(in + i, 1, Way);
+    const auto results = steps.step(hn::LoadU(d, in + i), exclusive);
+    const auto rotated = hn::TableLookupLanes(results, rotation);
+    if (done == 0 || done + lanes == count) hn::StoreU(results, d, out + i);
+    if (done > 0 && Way == Direction::forward) {
+      hn::Stream(hn::IfThenElse(wrapped, previous, rotated), d, out + i - skew);
+    } else if (done > 0) {
+      hn::Stream(hn::IfThenElse(wrapped, rotated, previous), d, out + i + lanes - skew);
+    }
+    previous = rotated;
+  }
+  hwy::FlushStream();
+  return steps.state();
+}
+
 /// `count` is a multiple of the lanes.
 template <Builtin Op, Direction Way, class D, class T>
 HWY_INLINE T scan_vectors(D d, T state, const T* in, T* out, std::size_t count, bool exclusive) {
   constexpr bool forward = Way == Direction::forward;
   using Steps = std::conditional_t<forward && !rounds<Op, T>, ByHalves<Op, D>, ByCube<Op, D, Way>>;
   std::size_t done = 0;
-  // Loading ahead takes several times the code, which only the commonest scans repay.
-  if constexpr (Op == Builtin::sum && sizeof(T) >= 4) {
+  if constexpr (favoured<Op, T>) {
+    if (worth_streaming(count * sizeof(T)) && in != out) {
+      return scan_past_cache<Steps, Way>(d, state, in, out, count, exclusive);
+    }
     using TwoAtOnce =
         std::conditional_t<forward && std::is_same_v<T, std::uint64_t> && two_halves<D>, ByPairs<D>,
                            InTurn<Steps>>;
@@ -248,7 +288,8 @@ void fold(const void* /*op*/, void* state, const void* in_bytes, std::size_t cou
 struct Kernels {
   template <Builtin Op, class T>
   static constexpr ScanKernels of{&fold<Op, T>, &scan<Op, Direction::forward, T>,
-                                  &scan<Op, Direction::backward, T>, &scan_segments<Op, T>};
+                                  &scan<Op, Direction::backward, T>, &scan_segments<Op, T>,
+                                  favoured<Op, T>};
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ struct ScanKernels {
   detail::ScanLoop scan = nullptr;
   detail::ScanLoop scan_backward = nullptr;
   detail::SegmentLoop scan_segments = nullptr;
+  bool streams = false;  ///< whether the first two scans write a long output past the caches
 };
 
 /// Indexed by Builtin, then Number. Bitwise operators have no entry for floating point.
