@@ -77,11 +77,8 @@ class Bill {
   }
 
   void odd_even() {
-    // Only the first and last rank of a node use its link, unless ranks are dealt round-robin.
     if (tier_.size == 1) return;
-    const Edge edge =
-        tier_.edge(1).link == LinkClass::network ? tier_.edge(1) : Edge{tier_.farthest().link, 1};
-    compare_splits(edge, tier_.size == 2 ? 1 : tier_.size);
+    compare_splits(tier_.shift(1), tier_.size == 2 ? 1 : tier_.size);
   }
 
   void splitters() {
@@ -177,7 +174,7 @@ class Bill {
       double seconds = 0;
       for (int j = 0; j < dimensions_; j += stride) {
         const int span = std::min(stride, dimensions_ - j);
-        const Edge edge{tier_.edge(1 << (j + span - 1)).link, 1};
+        const Edge edge = tier_.edge(1 << (j + span - 1)).alone();
         seconds += round_seconds(edge, 1 << j, (1 << span) - 1);
       }
       best = stride == 1 ? seconds : std::min(best, seconds);
@@ -196,7 +193,7 @@ class Bill {
 
   void all_gather(double bytes) {
     for (int j = 0; j < dimensions_; ++j) {
-      cost_.communicating += exchange_seconds({tier_.edge(1 << j).link, 1}, bytes * (1 << j));
+      cost_.communicating += exchange_seconds(tier_.edge(1 << j).alone(), bytes * (1 << j));
     }
   }
 
