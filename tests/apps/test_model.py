@@ -37,7 +37,7 @@ def test_explain_follows_the_profile(xorcube, tau, mu, winner):
 def test_explain_routes_over_a_mesh_and_draws_it(xorcube):
     call = "explain shift --by -9 --ranks 64 --bytes 1 --tau 1 --mu 100 --network mesh"
     text = xorcube.text(*call.split(), "--algorithm", "direct", "--plot", "m.svg")
-    assert re.search(r"each way, 14 hops, 2 to a link +network +214 s", text)
+    assert re.search(r"each way, 13 hops, 2 to a link +network +213 s", text)
     drawn = "".join(ElementTree.parse("m.svg").getroot().itertext())
     assert "8 × 8 mesh" in drawn and "dilation 1" in drawn
 

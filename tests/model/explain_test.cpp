@@ -126,6 +126,11 @@ TEST(Explain, PiecesOfALongVectorDoNotFitACache) {
   }
 }
 
+TEST(Explain, TwoRanksGainNothingFromAFastExchangeInABroadcast) {
+  const Link link{.segments = {{0, tau, mu}}, .exchange_segments = {{0, tau / 2, mu / 2}}};
+  EXPECT_EQ(explain("broadcast", 2, 3000, {{{link}}}).shown.algorithm, "binomial");
+}
+
 TEST(Explain, RefusesNonsense) {
   EXPECT_THROW(explain("allreduc", 4, 8), Error);
   EXPECT_THROW(explain("allreduce", 0, 8), Error);

@@ -29,7 +29,9 @@ void build(Builder& schedule, const Shape& shape, const Tuning& tuning) {
 Cost cost(const Load& load, const Tuning& tuning) {
   const auto on_tier = [&](const Tier& tier, int radix) {
     const double piece = load.piece(load.bytes, tier.size);
-    return blocks_on_tree_cost(tier, radix, piece) + allgather_by_doubling_cost(tier, piece);
+    Cost spreading = allgather_by_doubling_cost(tier, piece);
+    if (tier.size == 2) spreading.traffic[0].both_ways = false;  // the root receives nothing
+    return blocks_on_tree_cost(tier, radix, piece) + spreading;
   };
   const Groups& nodes = load.placement->nodes();
   return on_tier(nodes.outer(), tuning.outer_radix) + on_tier(nodes.inner(), tuning.inner_radix);

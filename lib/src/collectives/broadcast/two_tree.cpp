@@ -61,7 +61,9 @@ Cost cost(const Load& load, const Tuning& tuning) {
   int ticks = tuning.segments - 1;
   for (const Tier* tier : {&nodes.outer(), &nodes.inner()}) {
     if (tier->size == 1) continue;
-    total.exchange(tier->farthest(), segment, 2, ticks + floor_log2(tier->size - 1) + 1);
+    const double rounds = ticks + floor_log2(tier->size - 1) + 1;
+    const bool relays = tier->size > 2;
+    total.traffic.push_back({tier->farthest(), segment, 2, rounds, relays});
     ticks = 0;
   }
   // A leader copies each segment into its node while the network waits.

@@ -37,7 +37,10 @@ Cost cost(const Load& load, const Tier& tier, Prefix prefix, const Tuning& /*tun
     // The sender goes straight on to its messages of the down-sweep, one for each shorter stride.
     total.traffic.back().overlapping = floor_log2(sweep.stride);
   }
-  if (prefix == Prefix::exclusive && tier.size > 1) total.exchange(tier.shift(1), load.bytes);
+  if (prefix == Prefix::exclusive && tier.size > 1) {
+    total.traffic.push_back(
+        {.edge = tier.shift(1), .bytes = load.bytes, .both_ways = tier.size > 2});
+  }
   return total;
 }
 
