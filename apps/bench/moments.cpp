@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
-#include <optional>
+#include <string_view>
 
 #include <xorcube/moments.hpp>
 
@@ -113,6 +112,17 @@ double multiply_adds(const Job& job) {
 
 #ifdef XORCUBE_HAS_OPENBLAS
 
+/// On a processor newer than itself, OpenBLAS can fall back to a kernel for narrower vectors.
+std::string_view better_dgemm_kernel() {
+#ifdef __x86_64__
+  const std::string_view kernel = openblas_get_corename();
+  if (kernel == "SkylakeX" || kernel == "Cooperlake" || kernel == "SapphireRapids") return {};
+  if (__builtin_cpu_supports("avx512f")) return "SkylakeX";
+  if (__builtin_cpu_supports("avx2") && kernel != "Haswell" && kernel != "Zen") return "Haswell";
+#endif
+  return {};
+}
+
 /// Every rank runs its own dgemm. The peer's time is for as many multiply-adds as are useful to us,
 /// so the speed-up is the ratio of the rates. Transforms would make that count meaningless.
 Results rate(Cube& cube) {
@@ -126,6 +136,9 @@ Results rate(Cube& cube) {
   });
 
   Results results;
+  if (const std::string_view kernel = better_dgemm_kernel(); !kernel.empty()) {
+    results.skipped.push_back(fmt::format("dgemm's best kernel: set OPENBLAS_CORETYPE={}", kernel));
+  }
   for (Job job : both_partitions) {
     job.options.summation = Summation::products;
     const Signal signal{cube, job.samples};
@@ -191,7 +204,11 @@ Results largest(Cube& cube) {
   if (!cube.allreduce(reset_peak_memory(), std::logical_and{})) {
     return {.skipped = {"this system does not let a process measure its peak memory anew"}};
   }
-  cube.barrier();
+  try {
+    signal::require_room(cube, job.samples, job.options, signal::Form::packed);
+  } catch (const Error& error) {
+    return {.skipped = {error.what()}};
+  }
   const double start = MPI_Wtime();
   const signal::Moments estimates = signal::moments(cube, signal.block, job.options);
   const double seconds = MPI_Wtime() - start;

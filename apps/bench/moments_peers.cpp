@@ -1,8 +1,9 @@
 #include "moments_peers.hpp"
 
+#include <sys/resource.h>
+
 #include <fstream>
 #include <numeric>
-#include <string>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -39,13 +40,9 @@ void OrderRecursiveLoop::run() {
 }
 
 double peak_memory() {
-  std::ifstream status{"/proc/self/status"};
-  std::string word;
-  while (status >> word && word != "VmHWM:") {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return 1024 * kibibytes;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<double>(usage.ru_maxrss);
 }
 
 bool reset_peak_memory() {

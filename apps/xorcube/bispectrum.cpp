@@ -51,6 +51,9 @@ void deliver_grid(Cube& cube, const Arguments& arguments, const signal::Frequenc
 
 void run(Cube& cube, const Arguments& arguments) {
   for (const char* name : {"plot", "axis"}) require_own_file(arguments, name);
+  if (arguments.has("plot") && arguments.find("axis") == arguments["plot"]) {
+    throw UsageError{"--plot and --axis need a file each"};
+  }
   const auto read = [&] { return open_signal(cube, arguments).read<double>(); };
   if (arguments.has("bicoherence")) {
     const signal::BicoherenceOptions options = bicoherence_options(arguments);
@@ -64,21 +67,15 @@ const Registration registration{{
     .name = "bispectrum",
     .summary = "The bispectrum or the bicoherence of a signal",
     .operands = {"IN"},
-    .options = {{"max-lag", "L", "the largest lag of the cumulants (required)"},
-                {"window", "NAME", "the lag window: parzen (the default), sasaki or rectangular"},
-                {"points", "N", "on each axis; the first power of two above 2L unless given"},
-                {"bicoherence", nullptr,
-                 "the squared bicoherence, from segments of N samples that overlap by half"},
-                {"sample-rate", "R", "for the axes; 1 unless given"},
-                {"axis", "FILE", "also write the frequencies, as numpy.fft.fftfreq orders them"},
-                {"plot", "FILE", "also draw a heat map, as SVG"},
-                unbiased_option,
-                segment_option,
-                overlap_option,
-                partition_option,
-                summation_option,
-                column_option,
-                output_option},
+    .options = with_shared_options(
+        {{"max-lag", "L", "the largest lag of the cumulants (required)"},
+         {"window", "NAME", "the lag window: parzen (the default), sasaki or rectangular"},
+         {"points", "N", "on each axis; the first power of two above 2L unless given"},
+         {"bicoherence", nullptr,
+          "the squared bicoherence, from segments of N samples that overlap by half"},
+         {"sample-rate", "R", "for the axes; 1 unless given"},
+         {"axis", "FILE", "also write the frequencies, as numpy.fft.fftfreq orders them"},
+         {"plot", "FILE", "also draw a heat map, as SVG"}}),
     .example = "mpirun -n 8 xorcube bispectrum signal.npy --max-lag 63 --plot b.svg -o b.npy",
     .run = run,
 }};

@@ -17,13 +17,17 @@
 
 namespace xorcube::cli {
 
-inline constexpr Option segment_option{"segment", "S", "average over segments of S samples"};
-inline constexpr Option overlap_option{"overlap", "V", "the samples that two segments share"};
-inline constexpr Option unbiased_option{
-    "unbiased", nullptr, "divide each sum by the number of its terms, not of the samples"};
-inline constexpr Option partition_option{"algorithm", "NAME",
-                                         "what the ranks divide: lags or samples"};
-inline constexpr Option summation_option{"summation", "NAME", "products or transforms"};
+inline std::vector<Option> with_shared_options(std::vector<Option> options) {
+  options.insert(options.end(), {{"unbiased", nullptr,
+                                  "divide each sum by the number of its terms, not of the samples"},
+                                 {"segment", "S", "average over segments of S samples"},
+                                 {"overlap", "V", "the samples that two segments share"},
+                                 {"algorithm", "NAME", "what the ranks divide: lags or samples"},
+                                 {"summation", "NAME", "products or transforms"},
+                                 column_option,
+                                 output_option});
+  return options;
+}
 
 /// Throws a UsageError if the option is given and is not a whole number from 0 up.
 inline std::optional<std::uint64_t> count_option(const Arguments& arguments,

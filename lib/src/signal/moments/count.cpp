@@ -38,6 +38,9 @@ std::vector<double> count_multiply_adds(std::uint64_t samples, const MomentOptio
   if (options.partition == Partition::automatic || ranks < 1) {
     throw Error{"count_multiply_adds: it needs a partition, and at least one rank"};
   }
+  if (entries_before(problem.order, static_cast<double>(problem.max_lag)) > 0x1p60) {
+    throw Error{"count_multiply_adds: the result has too many entries for any machine"};
+  }
   const Segmentation& segments = problem.segments;
   std::vector<double> work(ranks);
   for (int order = 2; order <= problem.order; ++order) {
