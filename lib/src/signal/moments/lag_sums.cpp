@@ -132,13 +132,12 @@ void LagSums::sum_panel(std::span<const Row> rows) {
   const std::size_t terms = terms_at(first.plane);
   const std::size_t count = rows.back().offset + rows.back().width() - first.offset;
   take_sums(first.offset, count, [&](double* sums) {
-    std::array<kernels::HankelRow, panel_rows> panel;
     for (std::size_t r = 0; r < rows.size(); ++r) {
       const Row& row = rows[r];
-      panel[r] = {samples + row.lag, row.begin, row.end, sums + (row.offset - first.offset),
-                  mode_ == Mode::estimate ? problem_.divisor(row.plane) : 1};
+      panel_[r] = {samples + row.lag, row.begin, row.end, sums + (row.offset - first.offset),
+                   mode_ == Mode::estimate ? problem_.divisor(row.plane) : 1};
     }
-    multiply({common_factor(first.plane, terms), samples, terms, {panel.data(), rows.size()}});
+    multiply({common_factor(first.plane, terms), samples, terms, {panel_.data(), rows.size()}});
   });
 }
 
@@ -157,12 +156,12 @@ void LagSums::multiply(const kernels::HankelPanel& panel) {
   if (!may_transform_ || panel.terms == 0) return kernels::multiply_hankel(panel);
   // All rows share one blocking, and so the spectra of the samples.
   if (!blocking_) blocking_ = Blocking::choose(problem_.max_lag + 1, stretch_.samples.size());
-  const kernels::HankelRow widest = std::ranges::max(panel.rows, {}, &kernels::HankelRow::end);
-  const std::size_t reach = std::min(panel.terms + widest.end - 1, stretch_.samples.size());
+  const auto widest = std::ranges::max_element(panel.rows, {}, &kernels::HankelRow::end);
+  const std::size_t reach = std::min(panel.terms + widest->end - 1, stretch_.samples.size());
   const std::size_t pairs = (panel.rows.size() + 1) / 2;
   if (!prefers_transforms(
           static_cast<double>(pairs) * blocking_->cost(reach),
-          cost_of_products(panel.rows.size(), widest.end - widest.begin, panel.terms))) {
+          cost_of_products(panel.rows.size(), widest->end - widest->begin, panel.terms))) {
     return kernels::multiply_hankel(panel);
   }
   if (!std::exchange(correlator_loaded_, true)) correlator_.load(*blocking_, stretch_.samples);

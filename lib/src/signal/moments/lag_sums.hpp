@@ -2,6 +2,7 @@
 // products of the order below, x[n]·x[n + i1] for a plane and then times x[n + i2] for its rows.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -58,6 +59,7 @@ class LagSums {
   Scratch plane_products_;
   double scale_ = 1;  ///< of those products
   Scratch partial_sums_;
+  std::array<kernels::HankelRow, kernels::panel_rows> panel_;
 
   // Of the pass under way.
   Stretch stretch_;
