@@ -102,7 +102,7 @@ void LagSums::take_sums(std::size_t offset, std::size_t count, Write write) {
 /// the error of a transform, which is that of its longest sum, would swamp an unbiased estimate of
 /// few terms. So the row is cut wherever the terms have halved.
 void LagSums::sum_pairs(const Row& row) {
-  constexpr std::size_t fewest_worth_cutting = 64;
+  constexpr std::size_t fewest_worth_cutting = 8;
   for (Row part = row; part.begin < row.end; part.begin = part.end) {
     const std::size_t longest = problem_.segments.length - part.begin;
     const bool cut = (problem_.unbiased || !may_transform_) && longest > fewest_worth_cutting;
