@@ -2,7 +2,7 @@
 // rank sends more than k messages, where the root of a k-nomial tree sends k − 1 at every level.
 //
 // Any p. About log_k p rounds of up to k messages of m bytes.
-#include "collectives/algorithm.hpp"
+#include "collectives/phases/by_groups.hpp"
 
 namespace xorcube {
 namespace {
@@ -35,14 +35,7 @@ void on_team(Builder& schedule, const Team& team, int root, int radix) {
 }
 
 void build(Builder& schedule, const Shape& shape, const Tuning& tuning) {
-  const Groups& nodes = shape.placement->nodes();
-  const int rank = schedule.rank();
-  const int leader = nodes.leader_position(rank, shape.root());
-  if (nodes.position_of(rank) == leader) {
-    on_team(schedule, nodes.leaders(rank, shape.root()), nodes.group_of(shape.root()),
-            tuning.outer_radix);
-  }
-  on_team(schedule, nodes.within(rank), leader, tuning.inner_radix);
+  spread_by_groups(schedule, shape.placement->nodes(), shape.root(), tuning, on_team);
 }
 
 Cost cost_on_tier(const Tier& tier, int radix, double bytes) {

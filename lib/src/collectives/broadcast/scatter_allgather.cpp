@@ -2,6 +2,7 @@
 // within each node.
 //
 // Any p. ⌈log_k p⌉ + ⌈log2 p⌉ rounds, and 2m bytes on each level.
+#include "collectives/phases/by_groups.hpp"
 #include "collectives/phases/doubling.hpp"
 #include "collectives/phases/tree.hpp"
 
@@ -16,14 +17,7 @@ void on_team(Builder& schedule, const Team& team, int root, int radix) {
 }
 
 void build(Builder& schedule, const Shape& shape, const Tuning& tuning) {
-  const Groups& nodes = shape.placement->nodes();
-  const int rank = schedule.rank();
-  const int leader = nodes.leader_position(rank, shape.root());
-  if (nodes.position_of(rank) == leader) {
-    on_team(schedule, nodes.leaders(rank, shape.root()), nodes.group_of(shape.root()),
-            tuning.outer_radix);
-  }
-  on_team(schedule, nodes.within(rank), leader, tuning.inner_radix);
+  spread_by_groups(schedule, shape.placement->nodes(), shape.root(), tuning, on_team);
 }
 
 Cost cost(const Load& load, const Tuning& tuning) {

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <vector>
 
+#include "collectives/phases/by_groups.hpp"
 #include "collectives/phases/stages.hpp"
 
 namespace xorcube {
@@ -191,13 +192,10 @@ Cost reduce_by_groups_cost(const Groups& groups, const Tuning& tuning, double by
 }
 
 void broadcast_by_groups(Builder& schedule, const Groups& groups, int root, const Tuning& tuning) {
-  const int rank = schedule.rank();
-  const int leader = groups.leader_position(rank, root);
-  if (groups.position_of(rank) == leader) {
-    broadcast_down_tree(schedule, groups.leaders(rank, root), groups.group_of(root),
-                        tuning.outer_radix, schedule.output());
-  }
-  broadcast_down_tree(schedule, groups.within(rank), leader, tuning.inner_radix, schedule.output());
+  spread_by_groups(schedule, groups, root, tuning,
+                   [](Builder& own, const Team& team, int from, int radix) {
+                     broadcast_down_tree(own, team, from, radix, own.output());
+                   });
 }
 
 Cost broadcast_by_groups_cost(const Groups& groups, const Tuning& tuning, double bytes) {
