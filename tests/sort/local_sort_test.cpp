@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <random>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include <xorcube/sort.hpp>
@@ -104,6 +106,25 @@ TEST_F(LocalSort, AComparisonOnEveryPattern) {
     stable_sort(alone, records, by_key);
     EXPECT_TRUE(same_bits(records, serial_sort(records_of(keys)))) << name;
   }
+}
+
+TEST_F(LocalSort, AComparisonKeepsHugeRecordsOffTheStack) {
+  using Huge = Padded<8192>;
+  std::vector<Huge> records(60);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    records[i].key = static_cast<std::int64_t>(i * 7 % 20);
+    records[i].serial.back() = i;
+  }
+  const auto top = std::bit_cast<std::uintptr_t>(__builtin_frame_address(0));
+  std::uintptr_t deepest = top;
+  stable_sort(alone, records, [&deepest](const Huge& a, const Huge& b) {
+    deepest = std::min(deepest, std::bit_cast<std::uintptr_t>(__builtin_frame_address(0)));
+    return a.key < b.key;
+  });
+  EXPECT_LT(top - deepest, sizeof(Huge));
+  EXPECT_TRUE(std::ranges::is_sorted(records, {}, [](const Huge& record) {
+    return std::pair{record.key, record.serial.back()};
+  }));
 }
 
 /// Early on it throws while elements are in the trays, and later in a bucket or in insertion.

@@ -201,7 +201,13 @@ void quicksort(T* keys, std::size_t count, T* buffer, Less less, int depth_left)
 template <class T, class Less>
 void comparison_sort(T* keys, std::size_t count, T* buffer, Less less) {
   if (std::is_sorted(keys, keys + count, less)) return;
-  quicksort(keys, count, buffer, less, 2 * static_cast<int>(std::bit_width(count)));
+  // Each level of quicksort keeps a few elements on the stack.
+  constexpr std::size_t widest_pivot = 8 << 10;
+  if constexpr (sizeof(T) > widest_pivot) {
+    merge_sort(keys, count, buffer, less);
+  } else {
+    quicksort(keys, count, buffer, less, 2 * static_cast<int>(std::bit_width(count)));
+  }
 }
 
 }  // namespace xorcube::detail
