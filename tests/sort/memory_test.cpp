@@ -1,23 +1,30 @@
 // Holds the sorts to their bound on memory, by the high-water mark that Linux keeps.
 #include <gtest/gtest.h>
 #include <malloc.h>
+#include <sys/resource.h>
 
+#include <cstdint>
 #include <fstream>
 #include <functional>
+#include <numeric>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include <xorcube/select.hpp>
 #include <xorcube/sort.hpp>
 
 #include "arrays.hpp"
+#include "support/error_message.hpp"
 
 namespace xorcube {
 namespace {
 
-double peak_bytes() {
+double status_bytes(std::string_view field) {
   std::ifstream status{"/proc/self/status"};
   std::string word;
-  while (status >> word && word != "VmHWM:") {
+  while (status >> word && word != field) {
   }
   double kibibytes = 0;
   status >> kibibytes;
@@ -29,10 +36,27 @@ double peak_of(const std::function<void()>& work) {
   work();
   malloc_trim(0);
   std::ofstream{"/proc/self/clear_refs"} << "5";
-  const double before = peak_bytes();
+  const double before = status_bytes("VmHWM:");
   work();
-  return peak_bytes() - before;
+  return status_bytes("VmHWM:") - before;
 }
+
+/// While it lives, this process can map only so many more bytes.
+class Ration {
+ public:
+  explicit Ration(std::size_t bytes) {
+    malloc_trim(0);
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit lower{static_cast<rlim_t>(status_bytes("VmSize:")) + bytes, before_.rlim_max};
+    EXPECT_EQ(setrlimit(RLIMIT_AS, &lower), 0);
+  }
+  Ration(const Ration&) = delete;
+  Ration& operator=(const Ration&) = delete;
+  ~Ration() { setrlimit(RLIMIT_AS, &before_); }
+
+ private:
+  rlimit before_{};
+};
 
 class SortMemory : public testing::Test {
  protected:
@@ -68,6 +92,35 @@ TEST_F(SortMemory, EqualBlocksSortInPlaceByBitonic) {
     stable_sort(cube, block, {}, &test::Record::key, {"bitonic"});
   });
   EXPECT_LE(taken, 16 * (1 << 20) / 15 + (1 << 20));
+}
+
+/// In a sorted array, all that sifting keeps is on the same few ranks, time after time.
+TEST_F(SortMemory, SelectionTakesLittleMoreThanTheLargestBlock) {
+  if (cube.size() != 7) return;
+  constexpr std::uint64_t count = 1 << 20;
+  std::vector<std::uint64_t> block(count);
+  std::iota(block.begin(), block.end(), count * cube.rank());
+  std::vector<std::uint64_t> places;
+  for (std::uint64_t i = 0; i <= 16; ++i) places.push_back(3 * count + i * count / 16);
+  std::vector<std::uint64_t> found(places.size());
+  EXPECT_LE(peak_of([&] { nth_elements(cube, block, places, found); }),
+            1.1 * 8 * count + (1 << 20));
+  EXPECT_EQ(found, places);
+}
+
+/// Quicksort asks for its buffers only once the numbers have become keys, whose bits differ.
+TEST_F(SortMemory, AShortageOnOneRankFailsOnAllAndAltersNoNumber) {
+  if (cube.size() != 2) return;
+  std::vector<std::uint64_t> block(1 << 22);
+  std::iota(block.begin(), block.end(), 0);
+  const auto original = block;
+  {
+    std::optional<Ration> ration;
+    if (cube.rank() == 1) ration.emplace(3 * 8 * block.size() / 2);
+    EXPECT_TRUE(
+        test::fails_with("out of memory", [&] { sort(cube, block, Options{"quicksort"}); }));
+  }
+  EXPECT_TRUE(block == original);
 }
 
 }  // namespace

@@ -87,6 +87,7 @@ TEST_P(Select, ASampleThatMisleads) {
   const sorting::Draw draw{whole.size(), 192, 0};
   for (std::size_t i = 0; i < draw.count(); ++i) whole[draw.position(i)] += 1'000'000;
   check_places(cube, whole, sizes, {whole.size() / 2});
+  check_places(cube, whole, sizes, ends_and_middle(whole.size()));
 }
 
 TEST_P(Select, QuantilesLieBetweenNeighbours) {

@@ -344,6 +344,19 @@ TEST_P(Sort, AComparisonThatThrowsOnOneRankFailsOnAll) {
   check_random_numbers<std::int32_t>(cube, Sizes(cube.size(), 10));
 }
 
+TEST_P(Sort, AKeyThatThrowsOnOneRankFailsOnAll) {
+  const auto refuse_zero = [](int key) {
+    if (key == 0) throw std::domain_error{"zero has no place"};
+    return key;
+  };
+  for (const Options options : {Options{}, Options{"radix"}}) {
+    std::vector<int> block{cube.rank(), 50, 40};
+    EXPECT_TRUE(
+        fails_with("zero has no place", [&] { sort(cube, block, {}, refuse_zero, options); }));
+    EXPECT_EQ(serial_sort(block), (std::vector{cube.rank(), 40, 50}));
+  }
+}
+
 /// A plain `<` on NaNs is the usual way to get one.
 TEST_P(Sort, AComparisonThatContradictsItselfLosesNothing) {
   const Sizes sizes(cube.size(), 200);

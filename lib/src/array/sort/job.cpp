@@ -69,6 +69,12 @@ Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, c
   return Layout{counts};
 }
 
+std::size_t largest_block(const Cube& cube, const Layout& layout) {
+  std::size_t largest = 0;
+  for (int rank = 0; rank < cube.size(); ++rank) largest = std::max(largest, layout.count(rank));
+  return largest;
+}
+
 void reserve_together(Cube& cube, std::size_t most_bytes, const std::function<void()>& reserve) {
   constexpr std::size_t trifle = 64 << 10;
   most_bytes <= trifle ? reserve() : fail_together(cube, reserve);
@@ -92,12 +98,10 @@ SortPlan plan_sort(Cube& cube, std::size_t count, const detail::Ordering& orderi
   }();
   check_name();
 
-  std::size_t largest = 0;
-  for (int rank = 0; rank < cube.size(); ++rank) largest = std::max(largest, given.count(rank));
   Engine& engine = engine_of(cube);
   const SortLoad load{.placement = &engine.fabric().placement,
                       .total = static_cast<double>(given.total()),
-                      .largest_block = static_cast<double>(largest),
+                      .largest_block = static_cast<double>(largest_block(cube, given)),
                       .width = static_cast<double>(ordering.width),
                       .keys = keys,
                       .stable = stable && keys != SortKeys::numbers,
@@ -135,13 +139,8 @@ void Job::sort() {
   const KeySpan plain{keys_.data, keys_.count, ordering_.width};
   const auto sort_locally = [&] { ordering_.sort(plain.data, plain.count, scratch_.data); };
   ordering_.encode(plain.data, plain.count);
-  if (plan_.algorithm.method == SortMethod::radix) {
-    // No message has left yet if the caller's key throws.
-    fail_together(cube_, [&] { ordering_.radix_loops()->range(plain.data, plain.count); });
-  } else if (ordering_.is_vectorised()) {
-    sort_locally();
-  } else {
-    fail_together(cube_, sort_locally);
+  if (plan_.algorithm.method != SortMethod::radix) {
+    ordering_.is_vectorised() ? sort_locally() : fail_together(cube_, sort_locally);
   }
 
   if (indexed_) {

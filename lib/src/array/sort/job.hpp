@@ -20,6 +20,8 @@ namespace xorcube::sorting {
 /// they pass the same `signature`.
 Layout agree_on_layout(Cube& cube, std::size_t count, std::uint64_t signature, const char* what);
 
+std::size_t largest_block(const Cube& cube, const Layout& layout);
+
 /// Runs `reserve` as `fail_together` does, unless no rank asks for more than any call may take.
 void reserve_together(Cube& cube, std::size_t most_bytes, const std::function<void()>& reserve);
 

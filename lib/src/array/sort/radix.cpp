@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <xorcube/together.hpp>
+
 #include "array/sort/algorithms.hpp"
 #include "array/sort/digits.hpp"
 #include "array/sort/exchange.hpp"
@@ -21,8 +23,9 @@ namespace {
 using detail::KeyRange;
 
 /// Copies `from` to `to`, grouped stably by the digit, and returns the size of each group.
+// NOLINTNEXTLINE(bugprone-exception-escape): ending the job is better than hanging it
 std::vector<std::size_t> split_by(const detail::RadixLoops& loops, detail::Digit digit,
-                                  KeySpan from, KeySpan to) {
+                                  KeySpan from, KeySpan to) noexcept {
   std::vector<std::size_t> groups(digit.mask + 1);
   for_each_piece(loops, digit, from, [&](KeySpan piece, const std::uint16_t* digits) {
     for (std::size_t i = 0; i < piece.count; ++i) ++groups[digits[i]];
@@ -57,10 +60,11 @@ std::vector<std::size_t> destinations(Cube& cube, const Layout& layout, Counts o
 
 void radix_sort(const Block& block, const detail::RadixLoops& loops) {
   if (block.layout.total() == 0) return;
-  const KeyRange range = block.cube.allreduce(
-      loops.range(block.keys.data, block.keys.count), [](KeyRange a, KeyRange b) {
-        return KeyRange{std::min(a.least, b.least), std::max(a.most, b.most)};
-      });
+  KeyRange own{};
+  fail_together(block.cube, [&] { own = loops.range(block.keys.data, block.keys.count); });
+  const KeyRange range = block.cube.allreduce(own, [](KeyRange a, KeyRange b) {
+    return KeyRange{std::min(a.least, b.least), std::max(a.most, b.most)};
+  });
 
   const auto key_bits = static_cast<int>(std::bit_width(range.width()));
   KeySpan keys = block.keys;

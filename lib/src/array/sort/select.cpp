@@ -65,7 +65,9 @@ class Selection {
       return;
     }
     for (const Bracket& bracket : brackets()) {
-      if (!resolve(bracket)) resolve(unbounded(bracket.first_place, bracket.end_place));
+      if (resolve(bracket)) continue;
+      resolve(unbounded(bracket.first_place));
+      return;
     }
   }
 
@@ -108,8 +110,9 @@ class Selection {
     locally([&] { ordering_.sort(sample_.data, sample_.count, room_.data); });
   }
 
-  Bracket unbounded(std::size_t first_place, std::size_t end_place) const {
-    return {-1, static_cast<std::ptrdiff_t>(sample_.count), first_place, end_place};
+  /// Sure to enclose this place and all later ones, at the price of sorting every block.
+  Bracket unbounded(std::size_t first_place) const {
+    return {-1, static_cast<std::ptrdiff_t>(sample_.count), first_place, places_.size()};
   }
 
   /// Three standard deviations to each side of a place, which miss it about once in 400 arrays.
@@ -128,7 +131,7 @@ class Selection {
       all.back().high = std::max(all.back().high, high);
       all.back().end_place = i + 1;
     }
-    if (all.size() > passes_in_a_sort) return {unbounded(0, places_.size())};
+    if (all.size() > passes_in_a_sort) return {unbounded(0)};
     return all;
   }
 
@@ -177,10 +180,11 @@ class Selection {
     return true;
   }
 
-  /// If sifting has not shed most elements, as with many places, it is not tried again.
+  /// Each sifting takes room for a copy, so it is tried again only if the largest block has shed
+  /// most elements. It has not with many places, or where a rank holds all the keys near one.
   void select_among_kept(const Layout& kept, Counts places, KeySpan found) {
     const KeySpan own = kept_.first(kept.count(cube_.rank()));
-    if (kept.total() < layout_.total() / 3) {
+    if (largest_block(cube_, kept) < largest_block(cube_, layout_) / 3) {
       ordering_.decode(own.data, own.count);
       Selection{cube_, ordering_, own.data, kept, places, found}.run();
     } else {
