@@ -100,6 +100,32 @@ TEST(Endpoint, AShuttleBelongsToItsLatestReceiver) {
   EXPECT_TRUE(giver.has_shuttle());
 }
 
+// Or it would fail when that peer, with its part done, destroyed its cube.
+TEST(Endpoint, ARankThatSentByShuttleNoLongerWaitsForItsPool) {
+  Node node{{.ranks = 3, .chunk_bytes = 1024, .pool_bytes = 4096}};
+  Endpoint& sender = node.endpoints[0];
+  const std::vector message(1000, std::byte{1});
+  const auto push = [&](int from, int to, bool is_answered) {
+    std::size_t done = 0;
+    Endpoint& endpoint = node.endpoints[from];
+    return endpoint.push(endpoint.peer(to), 7, message, done, 1, is_answered);
+  };
+  while (push(0, 2, false)) {
+  }
+  EXPECT_EQ(sender.holder_of_pool(), &sender.peer(2));
+  ASSERT_TRUE(push(0, 1, true));
+  EXPECT_EQ(sender.holder_of_pool(), nullptr);
+
+  ASSERT_FALSE(push(0, 1, false));
+  ASSERT_TRUE(push(1, 0, true));
+  Peer& partner = sender.peer(1);
+  const auto refill = [](std::span<std::byte>, std::span<const std::byte>) {};
+  std::size_t done = 0;
+  ASSERT_TRUE(sender.pass_on(partner, *sender.peek(partner, 7, message.size()), refill, partner, 7,
+                             message, done, 1));
+  EXPECT_EQ(sender.holder_of_pool(), nullptr);
+}
+
 TEST(Endpoint, AFullMailboxWaitsForCredit) {
   const Layout layout{2};
   Node node{layout};

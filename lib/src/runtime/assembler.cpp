@@ -26,11 +26,18 @@ Work work_of(const Step& step, std::size_t size) {
           .meeting = step.meeting};
 }
 
-void mark_answered_sends(std::span<Instruction> messages) {
+/// A shuttle that left its NUMA domain would go on to serve pairs of ranks that are both far from
+/// its memory.
+bool shares_shuttles(const Instruction& message, const Fabric& fabric) {
+  return message.peer != nullptr &&
+         fabric.placement.link(fabric.rank(), message.rank) <= LinkClass::numa;
+}
+
+void mark_answered_sends(std::span<Instruction> messages, const Fabric& fabric) {
   std::set<std::pair<int, std::size_t>> long_receives;
   for (const Instruction& message : messages) {
-    if (message.kind == Kind::receive && message.peer != nullptr &&
-        message.bytes > shm::Slot::capacity) {
+    if (message.kind == Kind::receive && message.bytes > shm::Slot::capacity &&
+        shares_shuttles(message, fabric)) {
       long_receives.emplace(message.rank, message.bytes);
     }
   }
@@ -63,7 +70,7 @@ void assemble_round(Plan& plan, const Round& round, const Fabric& fabric) {
 
   add(Kind::send, round.sends);
   add(Kind::receive, round.receives);
-  mark_answered_sends(std::span{list}.subspan(first));
+  mark_answered_sends(std::span{list}.subspan(first), fabric);
   // MPI's messages start first: they travel by themselves, while a receive in shared memory may
   // spin.
   std::stable_partition(list.begin() + static_cast<std::ptrdiff_t>(first), list.end(),

@@ -121,11 +121,13 @@ void Executor::enqueue(const Transit& incoming) {
   incoming_.push_back(incoming);
 }
 
-/// A peer that has been sent a shuttle will soon send it back. It may be late or busy, though, so
-/// after some looks the pool takes over. A caller that does not poll never waits.
+/// A sole partner that has been sent a shuttle will soon send it back; one of several may pass it
+/// to another rank. It may be late, though, so after some looks the pool takes over. A caller that
+/// does not poll never waits.
 bool Executor::awaits_shuttle(const Transit& outgoing, int polls) {
   const shm::Peer& peer = *outgoing.instruction->peer;
-  const bool awaits = outgoing.instruction->is_answered && peer.owes_shuttle && peer.last_awaited &&
+  const bool is_sole_partner = heads_.size() == 1 && peer.last_awaited;
+  const bool awaits = outgoing.instruction->is_answered && is_sole_partner && peer.owes_shuttle &&
                       !endpoint_->has_shuttle() && looks_for_shuttle_ < 4 * (polls - 1);
   looks_for_shuttle_ = awaits ? looks_for_shuttle_ + 1 : 0;
   return awaits;

@@ -40,7 +40,7 @@ struct Instruction {
 
   Kind kind = Kind::finish;
   bool trails_send = false;
-  /// A long send in shared memory, whose peer sends about as much back in the same round.
+  /// A long send within a NUMA domain, whose peer sends about as much back in the same round.
   bool is_answered = false;
   int rank = -1;
   shm::Peer* peer = nullptr;  ///< null where the message goes through MPI

@@ -56,16 +56,14 @@ bool Endpoint::fill_chunk(Peer& to, Slot& slot, std::span<const std::byte> messa
     room = segment_ + shuttles_.back();
     shuttles_.pop_back();
     kernels::copy(room, &message[done], bytes);
-  } else if (const std::optional<std::size_t> offset = lease(to, bytes)) {
-    room = &pool_[*offset];
+  } else if (const std::optional<std::size_t> start = lease(to, bytes)) {
+    room = &pool_[*start];
     to.writer.write(room, &message[done], bytes);
   } else {
     return false;
   }
-  slot.chunk = {static_cast<std::uint64_t>(room - segment_), static_cast<std::uint32_t>(bytes),
-                in_shuttle};
-  to.owes_shuttle = in_shuttle;
-  done += bytes;
+  const auto offset = static_cast<std::uint64_t>(room - segment_);
+  set_chunk(to, slot, {offset, static_cast<std::uint32_t>(bytes), in_shuttle}, done);
   return true;
 }
 
@@ -88,7 +86,6 @@ std::optional<std::size_t> Endpoint::lease(Peer& to, std::size_t bytes) {
     returned_ = oldest.end;
     ++oldest_lease_;
   }
-  holder_of_pool_ = nullptr;
   leased_ = start + bytes;
   leases_[next_lease_++ % leases_.size()] = {&to, to.sent + 1, leased_};
   return start & mask;

@@ -77,11 +77,9 @@ class Endpoint {
     const std::size_t bytes = piece_bytes(message.size(), done, element_size, true);
     refill(std::span{segment_ + old.offset, old.bytes}, message.subspan(done, bytes));
     release_slot(from, arrived.length);
-    Slot& slot = to.outbox[to.sent & slot_mask_];
-    slot.chunk = {old.offset, static_cast<std::uint32_t>(bytes), true};
     from.owes_shuttle = false;
-    to.owes_shuttle = true;
-    done += bytes;
+    Slot& slot = to.outbox[to.sent & slot_mask_];
+    set_chunk(to, slot, {old.offset, static_cast<std::uint32_t>(bytes), true}, done);
     post(to, slot, stamp, message.size());
     return true;
   }
@@ -153,6 +151,13 @@ class Endpoint {
 
   bool has_slot_for(Peer& to) const {
     return to.sent - to.consumed <= slot_mask_ || to.sent - refresh(to) <= slot_mask_;
+  }
+
+  void set_chunk(Peer& to, Slot& slot, Chunk chunk, std::size_t& done) {
+    slot.chunk = chunk;
+    done += chunk.bytes;
+    to.owes_shuttle = chunk.in_shuttle;
+    holder_of_pool_ = nullptr;
   }
 
   void post(Peer& to, Slot& slot, Stamp stamp, std::size_t length) const {
