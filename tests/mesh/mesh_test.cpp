@@ -183,7 +183,9 @@ TEST_P(Meshes, RefuseBadArgumentsOnAllRanks) {
   std::vector<int> data(5);
   EXPECT_TRUE(fails_with("no axis 2", [&] { mesh.shift(data, data, 2, 1); }));
   EXPECT_TRUE(fails_with("among 4 neighbours", [&] { mesh.neighbour_alltoall(data, data); }));
-  EXPECT_TRUE(fails_with("named twice", [&] { mesh.subcube({0, 0}); }));
+  EXPECT_TRUE(fails_with("named twice", [&] { mesh.subcube({0, odd ? 0 : 1}); }));
+  EXPECT_TRUE(fails_with("no axis 2", [&] { mesh.subcube({odd ? 2 : 1}); }));
+  EXPECT_TRUE(fails_with("no axis -1", [&] { Halo{mesh, {3, 3}}.extent(-1); }));
   EXPECT_TRUE(fails_with("1 extents", [&] { Halo{mesh, std::vector<std::size_t>(odd ? 1 : 2)}; }));
   EXPECT_TRUE(fails_with("too large", [&] { Halo{mesh, {3, 3}, odd ? ~std::size_t{0} : 1}; }));
   EXPECT_TRUE(fails_with("has 5 elements, but needs 25", [&] {
@@ -191,6 +193,7 @@ TEST_P(Meshes, RefuseBadArgumentsOnAllRanks) {
   }));
   if (p > 1) {
     EXPECT_TRUE(fails_with("differ in its sides", [&] { Mesh{cube, Embedding{{{p, odd}}}}; }));
+    EXPECT_TRUE(fails_with("differ in the axes", [&] { odd ? mesh.row() : mesh.column(); }));
     EXPECT_TRUE(fails_with("differ in the widths", [&] { Halo{mesh, {3, 3}, odd ? 2U : 1U}; }));
     EXPECT_TRUE(fails_with("axis 1 have extents 3 and 4", [&] { Halo{mesh, {3, odd ? 4U : 3U}}; }));
   }

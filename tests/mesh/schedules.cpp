@@ -91,7 +91,33 @@ TEST(Normal, UsesOnlyTheEdgesOfCyclesForAConstantFactorMoreRounds) {
       EXPECT_LE(prove(pass, on_cycles(dimensions)), 6 * dimensions);
     }
   }
+  for (const auto& [ranks, rounds] : {std::pair{8, 6}, {32, 14}, {1024, 37}}) {
+    EXPECT_EQ(prove({.ranks = ranks, .on_cycles = true}, {}), rounds);
+  }
   EXPECT_TRUE(test::fails_with("leaves the network's edges", [] { prove({32}, on_cycles(5)); }));
+}
+
+/// The most on any rank, in any form of the call.
+std::size_t blocks_of_scratch(int ranks, bool on_cycles) {
+  std::size_t most = 0;
+  for (int form = 0; form < 16; ++form) {
+    const auto has = [form](int bit) { return (form >> bit) % 2 != 0; };
+    const NormalPass pass{ranks, has(0), ~0U, has(1), on_cycles};
+    const Network network{ranks, [](int) { return 1; }, has(2), has(3),
+                          [&](const Viewpoint& view) { return normal_schedule(pass, view); }};
+    for (const Schedule& schedule : network.schedules) {
+      most = std::max(most, schedule.scratch_count);
+    }
+  }
+  return most;
+}
+
+TEST(Normal, TakesAFewBlocksOfScratch) {
+  for (const int ranks : {2, 3, 5, 8, 13, 32, 33, 100, 128}) {
+    const bool full = is_power_of_two(ranks);
+    EXPECT_LE(blocks_of_scratch(ranks, false), full ? 2U : 5U) << ranks;
+    EXPECT_LE(blocks_of_scratch(ranks, true), full ? 7U : 15U) << ranks;
+  }
 }
 
 TEST(Normal, MeansTheSameInEveryForm) {

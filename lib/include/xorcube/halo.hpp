@@ -35,10 +35,10 @@ class XORCUBE_API Halo {
 
   /// The number of elements in the padded block.
   std::size_t size() const { return size_; }
-  std::ptrdiff_t extent(int axis) const { return axes_.at(axis).extent; }
+  std::ptrdiff_t extent(int axis) const { return along(axis).extent; }
   /// The index in the whole array of this block's cell 0.
-  std::ptrdiff_t start(int axis) const { return axes_.at(axis).start; }
-  std::ptrdiff_t stride(int axis) const { return axes_.at(axis).stride; }
+  std::ptrdiff_t start(int axis) const { return along(axis).start; }
+  std::ptrdiff_t stride(int axis) const { return along(axis).stride; }
 
   /// Where a cell lies in the padded block. There is an index for each axis, from −width to
   /// extent + width − 1, so that the block's own cells start at 0.
@@ -68,6 +68,12 @@ class XORCUBE_API Halo {
     std::ptrdiff_t start = 0;
     std::ptrdiff_t stride = 0;
   };
+
+  const Axis& along(int axis) const {
+    if (static_cast<std::size_t>(axis) >= axes_.size()) refuse_axis(axis);
+    return axes_[axis];
+  }
+  [[noreturn]] void refuse_axis(int axis) const;
 
   void run(const detail::Call& call);
 

@@ -66,7 +66,8 @@ class XORCUBE_API Mesh {
 
   // Each of these is collective and makes a new cube, so keep the result.
 
-  /// The ranks that differ from this one only along the given axes, numbered row by row.
+  /// The ranks that differ from this one only along the given axes, numbered row by row. All
+  /// ranks throw unless they name the same axes.
   Cube subcube(const std::vector<int>& free_axes);
   /// The ranks along the last axis, or along the first. A rank's number is its coordinate there.
   Cube row() { return subcube({axes() - 1}); }

@@ -96,6 +96,10 @@ Halo::Halo(Mesh& mesh, const Extents& extents, const Extents& widths, Stencil st
       .fingerprint = fingerprint});
 }
 
+void Halo::refuse_axis(int axis) const {
+  throw Error{fmt::format("the halo has no axis {}, only 0 to {}", axis, axes_.size() - 1)};
+}
+
 void Halo::run(const detail::Call& call) { engine_->run(call, recipe_.get()); }
 
 }  // namespace xorcube

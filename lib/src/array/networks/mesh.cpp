@@ -7,6 +7,8 @@
 #include <bit>
 #include <utility>
 
+#include <xorcube/together.hpp>
+
 #include "array/networks/checks.hpp"
 #include "collectives/networks/mesh_step.hpp"
 #include "runtime/engine.hpp"
@@ -122,13 +124,18 @@ void Mesh::run_alltoall(const detail::Call& call, MeshOptions options) {
 Cube Mesh::subcube(const std::vector<int>& free_axes) {
   std::vector<int> origin = calls_->here;
   int number = 0;
-  for (const int axis : free_axes) {
-    if (std::ranges::count(free_axes, axis) > 1) {
-      throw Error{fmt::format("subcube: axis {} is named twice", axis)};
+  std::uint64_t hash = 1;
+  fail_together(cube_, [&] {
+    for (const int axis : free_axes) {
+      if (std::ranges::count(free_axes, axis) > 1) {
+        throw Error{fmt::format("subcube: axis {} is named twice", axis)};
+      }
+      number = number * side(axis) + coordinate(axis);
+      origin[axis] = 0;
+      hash = mix(hash, axis);
     }
-    number = number * side(axis) + coordinate(axis);
-    origin[axis] = 0;
-  }
+  });
+  if (!array::all_agree(cube_, hash)) throw Error{"subcube: the ranks differ in the axes"};
   return cube_.split(embedding_.rank_at(origin), number);
 }
 
