@@ -26,6 +26,9 @@ TEST(FftChoice, OnlyLargePrimeFactorsLeadToAConvolution) {
   EXPECT_EQ(chosen(7, {14'348'907}).length, 14'348'907);
   EXPECT_GE(chosen(2, {1'000'003}).length, 2 * 1'000'003 - 1);
   EXPECT_LE(chosen(2, {1'000'003}).length, 2.5 * 1'000'003);
+  EXPECT_GT(chosen(1, {1'000'003}).length, 1'000'003);
+  EXPECT_EQ(chosen(1, {17}).length, 17);
+  EXPECT_EQ(chosen(1, {83'521}).length, 17 * 17 * 17 * 17);
 }
 
 TEST(FftChoice, NoRankHoldsMuchMoreThanItsShare) {

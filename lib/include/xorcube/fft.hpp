@@ -34,7 +34,7 @@ struct FftOptions {
 /// A plan for transforms of one length, in one set of blocks.
 ///
 /// Making it and running it are collective, and throw on all ranks if one rank's arguments will not
-/// do. Running it allocates nothing. The cube must stay where it is for as long as the plan runs.
+/// do. Running it allocates nothing. It shares the cube, which may be moved or destroyed first.
 template <FftPrecision T>
 class XORCUBE_API Fft {
  public:

@@ -54,17 +54,28 @@ struct Length {
 
 // Local work counts in passes over the numbers, each at the model's γ.
 
+/// What FFTW loses on a transform that does not fit in the cache.
+double fftw_spill(std::uint64_t length) {
+  constexpr double cached_bits = 11;
+  return 2.5 * std::max(0.0, std::log2(real(length)) - cached_bits);
+}
+
+/// FFTW's step for one factor. Beyond the small ones it takes plain sums, or a convolution.
+double prime_passes(std::uint64_t prime) {
+  const double bits = std::log2(real(prime));
+  if (prime <= largest_small_prime) return (prime == 2 ? 0.3 : 0.39) * bits;
+  return std::min(0.5 * real(prime), 3.6 * bits + 2 * fftw_spill(prime));
+}
+
 /// FFTW's transform of `part`, which divides `whole`.
 double fftw_passes(const Length& whole, std::uint64_t part) {
-  const double bits = std::log2(real(part));
-  double steps = 0;
+  double passes = 0.5 + fftw_spill(part);
   for (const std::uint64_t prime : whole.primes) {
     if (part % prime != 0) continue;
     part /= prime;
-    steps += std::log2(real(prime)) * (prime == 2 ? 1 : prime <= largest_small_prime ? 1.3 : 12);
+    passes += prime_passes(prime);
   }
-  constexpr double cached_bits = 11;
-  return 0.5 + 0.3 * steps + 2.5 * std::max(0.0, bits - cached_bits);
+  return passes;
 }
 
 /// What a pass costs beyond that if it runs over so many bytes.
@@ -142,7 +153,8 @@ FftChoice Pricing::butterflies(const Length& length) const {
 /// `count` transforms of this length, but for FFTW's part. Wide tiles save start-ups and read
 /// memory in long pieces; narrow ones stay in the cache.
 Pricing::Pass Pricing::tiled_pass(std::uint64_t length, std::uint64_t count, int exchanges) const {
-  constexpr double shortest_piece = 256;
+  // Without an exchange, the tile is of whole rows.
+  const double shortest_piece = exchanges == 0 ? width_ : 256;
   constexpr double smallest_tile = 128 << 10;
   const auto price = [&](std::size_t tile) {
     const double tiles = std::ceil(share(count) / real(tile));
@@ -200,8 +212,10 @@ FftChoice Pricing::as_convolution(FftMethod method, std::uint64_t length) const 
     const std::uint64_t power = std::bit_ceil(ceil_div(2 * length - 1, odd_part));
     const std::uint64_t least_power = method == FftMethod::butterflies ? ranks_ : 2;
     FftChoice choice = padded.best(method, Length{odd_part * std::max(power, least_power)});
-    const double block = share(choice.length);
-    choice.seconds = 2 * choice.seconds + 2 * collective(Operation::shift, block) +
+    // A transpose neither holds nor sends the padding, and keeps the spectrum in the cache.
+    const bool pruned = choice.method == FftMethod::transpose;
+    const double block = share(pruned ? length : choice.length);
+    choice.seconds = (pruned ? 1.6 : 2) * choice.seconds + 2 * collective(Operation::shift, block) +
                      3 * block * (1 + spill(block * width_)) * pass_;
     if (choice.seconds < cheapest.seconds) cheapest = choice;
   }
@@ -246,7 +260,8 @@ FftChoice choose_fft(const PaperCube& cube, const FftLoad& load, std::string_vie
   }
   // Where a direct way is as accurate as FFTW on small primes, a convolution would be less so.
   const bool has_large_prime = load.length > 1 && length.primes.back() > largest_small_prime;
-  if (cheapest.seconds != never && (!has_large_prime || cube.size() == 1)) return cheapest;
+  const bool short_and_alone = cube.size() == 1 && load.length <= longest_gathered;
+  if (cheapest.seconds != never && (!has_large_prime || short_and_alone)) return cheapest;
   for (const FftMethod method : shared) {
     if (named.value_or(method) == method) consider(pricing.as_convolution(method, load.length));
   }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <string_view>
 
 #include "array/blocks.hpp"
@@ -100,7 +101,7 @@ TEST_P(Fourier, FollowsNumpysConventions) {
 TEST_P(Fourier, EachAlgorithmTakesAnyLengthInBothOrders) {
   unsigned seed = 0;
   for (const std::string_view name : algorithms(cube)) {
-    for (const std::size_t length : {1, 2, 7, 64, 1000, 1009, 2 * 499}) {
+    for (const std::size_t length : {1, 2, 7, 64, 1000, 1009, 2 * 499, 37 * 37}) {
       for (const FftOrder order : {FftOrder::natural, FftOrder::scrambled}) {
         const auto check = seed % 3 == 0 ? check_complex<float> : check_complex<double>;
         check(cube, length, seed++ % 7, order, {.algorithm = name});
@@ -175,6 +176,30 @@ TEST_P(Fourier, ANanLeavesNoTraceInLaterRuns) {
   }
 }
 
+TEST_P(Fourier, AResultThatFitsDoesNotOverflowOnTheWay) {
+  constexpr std::size_t length = 8209;
+  constexpr float sum = 1e38F;
+  for (const std::string_view name : algorithms(cube)) {
+    Numbers<float> data = Cut{cube, length, 0}(Numbers<float>(length, sum / length));
+    fft(cube, data, data, {name});
+    EXPECT_NEAR(data[0].real() / sum, cube.rank() == 0 ? 1 : 0, 1e-5) << name;
+  }
+}
+
+TEST_P(Fourier, PlansOutliveTheirCube) {
+  std::optional<Cube> own{std::in_place, cube.communicator(), cube.settings()};
+  Fft<double> plan{*own, 8};
+  RealFft<double> real{*own, 8};
+  own.reset();
+
+  Numbers<double> data(8, 1), half(real.spectrum_block());
+  plan.forward(data, data);
+  real.forward(std::vector<double>(8, 1), half);
+  const int expected = cube.rank() == 0 ? 8 * cube.size() : 0;
+  EXPECT_NEAR(data[0].real(), expected, 1e-12);
+  EXPECT_NEAR(half[0].real(), expected, 1e-12);
+}
+
 TEST_P(Fourier, WhatOneRankGetsWrongFailsOnAll) {
   const bool last = cube.rank() + 1 == cube.size();
   EXPECT_TRUE(fails_with("the array is empty", [&] { Fft<double>{cube, 0}; }));
@@ -183,6 +208,7 @@ TEST_P(Fourier, WhatOneRankGetsWrongFailsOnAll) {
     Fft<double>{cube, 8, {.algorithm = "fast"}};
   }));
   EXPECT_TRUE(fails_with("frequencies, but the spectrum has", [&] { RealFft<float>{cube, 8, 9}; }));
+  EXPECT_TRUE(fails_with("but the spectrum has 0", [&] { RealFft<float>{cube, 8, 0}; }));
   if (algorithms(cube).size() == 2) {
     EXPECT_TRUE(fails_with("needs a power of two of ranks", [&] {
       Fft<double>{cube, 8, {.algorithm = "butterflies"}};

@@ -97,6 +97,24 @@ TEST_P(FourierParts, TilesOfAnyWidthCoverTheMatrix) {
   }
 }
 
+TEST_P(FourierParts, AConvolutionSkipsItsPaddingInAnyShape) {
+  unsigned seed = 0;
+  for (const FftShape shape : {FftShape{30, 50, 3, 2}, FftShape{160, 9, 1, 7},
+                               FftShape{1, 1500, 40, 1}, FftShape{3, 540, 32, 2}}) {
+    const Numbers<double> whole = noise<double>(701);
+    const Numbers<double> block = Cut{cube, whole.size(), seed++}(whole);
+    const Layout blocks = signal::layout_of_blocks(cube, block.size());
+    const auto method =
+        signal::Methods<double>::make({signal::Ranks{cube}, blocks, blocks},
+                                      {FftMethod::transpose, shape.rows * shape.columns, shape});
+    Numbers<double> out(block.size());
+    method->forward(block.data(), out.data());
+    EXPECT_TRUE(Reference(cube, whole, Direction::forward).matches(collected(cube, out)));
+    method->inverse(block.data(), out.data());
+    EXPECT_TRUE(Reference(cube, whole, Direction::backward).matches(collected(cube, out)));
+  }
+}
+
 TEST_P(FourierParts, RunningAPlanAllocatesNothingEvenTheFirstTime) {
   for (const std::string_view name : {"gather", "transpose", "butterflies"}) {
     if (name == "butterflies" && !is_power_of_two(cube.size())) continue;

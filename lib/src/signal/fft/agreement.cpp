@@ -15,6 +15,8 @@
 
 namespace xorcube::signal {
 
+Cube shared(const Cube& cube) { return Cube{engine_of(cube).shared_from_this()}; }
+
 Layout layout_of_blocks(Cube& cube, std::size_t block) {
   constexpr std::size_t longest = std::size_t{1} << 48;
   std::vector<std::size_t> counts(cube.size());
@@ -24,7 +26,6 @@ Layout layout_of_blocks(Cube& cube, std::size_t block) {
     if (count > longest - total) throw Error{"fft: the array has more than 2^48 elements"};
     total += count;
   }
-  if (total == 0) throw Error{"fft: the array is empty"};
   return Layout{counts};
 }
 
@@ -44,6 +45,7 @@ FftChoice agree_on_choice(Cube& cube, const FftLoad& load, const FftOptions& opt
                       "than rank 0",
                       cube.rank())};
     }
+    if (load.length == 0) throw Error{"fft: the array is empty"};
     if (cube.rank() != 0) return;
     const Engine& engine = engine_of(cube);
     choice = choose_fft(cube.settings().profile, engine.fabric().placement, engine.model(), load,
@@ -69,8 +71,9 @@ void agree_to_run(Cube& cube, Direction direction, const array::Fault& fault) {
       (direction == Direction::forward ? forward : backward) | (fault ? faulty : 0);
   const unsigned all = cube.allreduce(own, std::bit_or{});
   if ((all & faulty) != 0) array::throw_fault(cube, "fft", fault);
-  if (all != own)
+  if (all != own) {
     throw Error{"fft: some ranks ask for the forward transform, and some for the inverse"};
+  }
 }
 
 }  // namespace xorcube::signal

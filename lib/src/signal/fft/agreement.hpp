@@ -11,6 +11,9 @@
 
 namespace xorcube::signal {
 
+/// Another handle on the same ranks, which a plan keeps so that the caller's may move or go.
+Cube shared(const Cube& cube);
+
 /// The layout of blocks of these lengths. Collective.
 Layout layout_of_blocks(Cube& cube, std::size_t block);
 

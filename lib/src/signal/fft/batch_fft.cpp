@@ -62,7 +62,8 @@ void BatchFft<T>::run_through_buffer(const Way& way, const Complex* in, Complex*
     const std::size_t group = std::min(group_, count - first);
     if (gathers) kernels_.transpose(operands, from.from(0, first), {length_, group});
     for (std::size_t i = 0; i < group; ++i) {
-      way.one(gathers ? operands.from(i, 0).data : from.from(first + i, 0).data,
+      if (!gathers) kernels_.copy(operands.from(i, 0), from.from(first + i, 0), {1, length_});
+      way.one(operands.from(i, 0).data,
               scatters ? results.from(i, 0).data : to.from(first + i, 0).data);
     }
     if (scatters) kernels_.transpose(to.from(0, first), results, {group, length_});

@@ -14,7 +14,7 @@ enum class Along : std::uint8_t { rows, columns };
 /// Unscaled transforms of the rows or columns of one matrix into the rows or columns of another.
 /// FFTW's straight-line code for short lengths takes any strides at no cost. Longer transforms are
 /// fast only on consecutive elements, so columns go through a buffer, a cache line's worth at a
-/// time.
+/// time. So do rows: FFTW reads them in an order that memory serves more slowly than a copy.
 template <class T>
 class BatchFft {
  public:

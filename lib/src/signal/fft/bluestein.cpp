@@ -4,6 +4,8 @@
 //
 // Any length and any p. Two transforms of at least twice the length, and a third to set it up.
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "signal/fft/kernels.hpp"
 #include "signal/fft/method.hpp"
@@ -30,7 +32,8 @@ class Bluestein final : public Method<T> {
   using Complex = std::complex<T>;
 
   Bluestein(const Task& task, const FftChoice& convolution)
-      : Bluestein{task, convolution, padded_layout(task.ranks, convolution)} {}
+      : Bluestein{task, convolution,
+                  convolved_layout(task.ranks, convolution, task.signal.total())} {}
 
   void forward(const Complex* in, Complex* out) override {
     run(Direction::forward, signal_, in, spectrum_, out);
@@ -49,14 +52,7 @@ class Bluestein final : public Method<T> {
   Frequencies scrambled() const override { return in_signal_blocks_; }
 
  private:
-  Bluestein(const Task& task, const FftChoice& convolution, const Layout& padded);
-
-  /// The one that the convolution works in without moving anything.
-  static Layout padded_layout(Ranks ranks, const FftChoice& choice) {
-    const std::size_t rows =
-        choice.method == FftMethod::butterflies ? ranks.size : choice.shape.rows;
-    return ranks.layout_of({rows, choice.length / rows});
-  }
+  Bluestein(const Task& task, const FftChoice& convolution, const Layout& convolved);
 
   /// This communicates, so it cannot be part of the construction.
   void transform_filter() {
@@ -72,17 +68,16 @@ class Bluestein final : public Method<T> {
     Complex* const work = work_.data();
     inward.there(in, work);
     rotate(work, work, chirp_.size(), {1, chirp_.data(), direction});
-    std::fill(work + chirp_.size(), work + padded_count_, Complex{});
-    padded_fft_->forward(work, work);
-    rotate(work, work, padded_fft_->scrambled().count(), {1, filter_.data(), direction});
-    padded_fft_->inverse(work, work);
-    const auto scale = static_cast<T>(scale_of(direction, length_));
+    std::fill(work + chirp_.size(), work + work_.size(), Complex{});
+    padded_fft_->convolve(work, filter_.data(), direction);
+    const auto scale = static_cast<T>(headroom_ * scale_of(direction, length_));
     rotate(work, work, chirp_.size(), {scale, chirp_.data(), direction});
     outward.back(work, out);
   }
 
   std::uint64_t length_;
-  std::size_t padded_count_;
+  /// A power of two that divides the filter, lest the convolution overflow where its result fits.
+  double headroom_;
   Frequencies in_signal_blocks_;
   Route signal_, spectrum_;
   std::unique_ptr<Method<T>> padded_fft_;
@@ -91,31 +86,39 @@ class Bluestein final : public Method<T> {
 };
 
 template <class T>
-Bluestein<T>::Bluestein(const Task& task, const FftChoice& convolution, const Layout& padded)
+Bluestein<T>::Bluestein(const Task& task, const FftChoice& convolution, const Layout& convolved)
     : length_{task.signal.total()},
-      padded_count_{padded.count(task.ranks.me)},
+      headroom_{static_cast<double>(std::bit_ceil(convolution.length))},
       in_signal_blocks_{task.signal.begin(task.ranks.me), {task.signal.count(task.ranks.me), 1}},
-      signal_{task.ranks, sizeof(Complex), task.signal, padded},
-      spectrum_{task.ranks, sizeof(Complex), task.spectrum.value_or(task.signal), padded},
-      padded_fft_{Methods<T>::make({task.ranks, padded, std::nullopt, task.planning}, convolution)},
-      work_{std::max(padded_count_, padded_fft_->scrambled().count())},
-      filter_{work_.size()} {
+      signal_{task.ranks, sizeof(Complex), task.signal, convolved},
+      spectrum_{task.ranks, sizeof(Complex), task.spectrum.value_or(task.signal), convolved},
+      work_{convolved.count(task.ranks.me)} {
+  const int me = task.ranks.me;
+  const Layout padded = convolved_layout(task.ranks, convolution, convolution.length);
+  padded_fft_ =
+      Methods<T>::make({task.ranks, padded, std::nullopt, task.planning, length_}, convolution);
+
   const Roots half_turns{2 * length_};
-  const std::size_t begin = padded.begin(task.ranks.me), end = padded.end(task.ranks.me);
   const auto below_length = [&](std::size_t first, std::size_t last) {
     return Stretch{first, std::max(first, std::min<std::size_t>(last, length_)) - first};
   };
+  const Stretch own = below_length(convolved.begin(me), convolved.end(me));
+  chirp_ = Buffer<Complex>{own.count};
+  for_each_chirp(half_turns, length_, own,
+                 [&](std::size_t i, auto chirp) { chirp_.data()[i] = Complex{chirp}; });
 
   // The filter has the chirp's conjugate at j and at −j.
-  std::fill_n(filter_.data(), padded_count_, Complex{});
-  chirp_ = Buffer<Complex>{below_length(begin, end).count};
-  for_each_chirp(half_turns, length_, below_length(begin, end), [&](std::size_t i, auto chirp) {
-    chirp_.data()[i] = Complex{chirp};
-    filter_.data()[i] = Complex{std::conj(chirp)};
-  });
+  const auto tap = [&](std::complex<double> chirp) {
+    return Complex{std::conj(chirp) / headroom_};
+  };
+  const std::size_t begin = padded.begin(me), end = padded.end(me);
+  filter_ = Buffer<Complex>{std::max(end - begin, padded_fft_->scrambled().count())};
+  std::fill_n(filter_.data(), end - begin, Complex{});
+  for_each_chirp(half_turns, length_, below_length(begin, end),
+                 [&](std::size_t i, auto chirp) { filter_.data()[i] = tap(chirp); });
   const Stretch negated = below_length(padded.total() + 1 - end, padded.total() + 1 - begin);
   for_each_chirp(half_turns, length_, negated, [&](std::size_t i, auto chirp) {
-    filter_.data()[padded_count_ - 1 - i] = Complex{std::conj(chirp)};
+    filter_.data()[end - begin - 1 - i] = tap(chirp);
   });
 }
 

@@ -39,17 +39,20 @@ struct Planned {
 
 template <FftPrecision T>
 struct Fft<T>::State {
+  State(const Cube& ranks, std::size_t own, FftOrder order, const FftOptions& options)
+      : cube{shared(ranks)}, block{own}, plan{cube, block, order, options} {}
+
   void start(Direction direction, std::size_t signal, std::size_t spectrum,
-             const array::Fault& other_fault = {}) const {
+             const array::Fault& other_fault = {}) {
     const array::Fault fault = check_lengths(signal, block, spectrum, plan.frequencies.count());
     agree_to_run(cube, direction, fault ? fault : other_fault);
   }
 
-  Cube& cube;
+  Cube cube;
   std::size_t block;
   Planned<T> plan;
   /// For a real signal, where the spectrum's block is too short to hold it as complex numbers.
-  Buffer<Complex> widened{};
+  Buffer<Complex> widened;
 };
 
 template <FftPrecision T>
@@ -58,7 +61,7 @@ Fft<T>::Fft(Cube& cube, std::size_t block, const FftOptions& options)
 
 template <FftPrecision T>
 Fft<T>::Fft(Cube& cube, std::size_t block, FftOrder order, const FftOptions& options)
-    : state_{new State{cube, block, {cube, block, order, options}}} {
+    : state_{std::make_unique<State>(cube, block, order, options)} {
   fail_together(cube, [&] {
     if (spectrum_block() < block) state_->widened = Buffer<Complex>{block};
   });

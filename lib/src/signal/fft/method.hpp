@@ -19,6 +19,8 @@ struct Task {
   /// Without it, the spectrum stays where it comes to be, in scrambled order.
   std::optional<Layout> spectrum;
   Planning planning = Planning::estimate;
+  /// In a plan for padded convolutions, the number of elements before the padding.
+  std::uint64_t unpadded = 0;
 };
 
 /// Those that a rank's block of the spectrum holds: a matrix in which they rise by one from row to
@@ -48,12 +50,20 @@ class Method {
   virtual void forward(const Complex* in, Complex* out) = 0;
   virtual void inverse(const Complex* in, Complex* out) = 0;
 
+  /// Transforms `data` in place, multiplies it by `filter`, a scrambled spectrum that is conjugated
+  /// in the backward direction, and transforms it back. `data` lies as `convolved_layout` says.
+  virtual void convolve(Complex* data, const Complex* filter, Direction direction);
+
   /// Makes each kind of call on the cube once, so that none allocates later. Collective.
   virtual void rehearse() = 0;
 
   /// For a task that leaves the order open.
   virtual Frequencies scrambled() const = 0;
 };
+
+/// Where a chosen method works on the first `length` elements of a convolution without moving them.
+/// It may hold some of the padding too.
+Layout convolved_layout(Ranks ranks, const FftChoice& choice, std::uint64_t length);
 
 template <class T>
 struct Methods {

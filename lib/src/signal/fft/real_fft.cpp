@@ -12,9 +12,9 @@ using namespace signal;
 
 template <FftPrecision T>
 struct RealFft<T>::State {
-  State(Cube& ranks, std::size_t own, std::optional<std::size_t> own_spectrum,
+  State(const Cube& ranks, std::size_t own, std::optional<std::size_t> own_spectrum,
         const FftOptions& options)
-      : cube{ranks}, block{own} {
+      : cube{shared(ranks)}, block{own} {
     const Layout blocks = layout_of_blocks(cube, block);
     size = blocks.total();
     const std::size_t half = size / 2 + 1;
@@ -35,11 +35,11 @@ struct RealFft<T>::State {
     start(Direction::forward, block, frequencies.count);
   }
 
-  void start(Direction direction, std::size_t signal, std::size_t spectrum) const {
+  void start(Direction direction, std::size_t signal, std::size_t spectrum) {
     agree_to_run(cube, direction, check_lengths(signal, block, spectrum, frequencies.count));
   }
 
-  Cube& cube;
+  Cube cube;
   std::size_t block;
   std::uint64_t size;
   Stretch frequencies;

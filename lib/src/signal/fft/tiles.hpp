@@ -25,14 +25,13 @@ class Tiles {
   };
 
   Tiles(Ranks ranks, Extents matrix, std::size_t width)
-      : ranks_{ranks},
-        columns_{matrix.columns},
-        width_{width},
-        pitch_{pitch_for(matrix.rows, width)},
-        block_rows_{ranks.share(0, matrix.rows).count},
-        has_rows_{ranks.share(ranks.me, matrix.rows).count != 0},
-        all_to_all_{ranks, block_rows_ * pitch_ * sizeof(Element)} {}
+      : Tiles{ranks, matrix, width, pitch_for(matrix.rows, width)} {}
 
+  /// The same tiles, of the first `rows` alone, which are shared out among all ranks.
+  Tiles top(std::size_t rows) const { return {ranks_, {rows, columns_}, width_, pitch_}; }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t own_rows() const { return ranks_.share(ranks_.me, rows_).count; }
   std::size_t count() const { return ceil_div(ranks_.share(0, columns_).count, width_); }
   std::size_t width() const { return width_; }
   std::size_t pitch() const { return pitch_; }
@@ -57,6 +56,15 @@ class Tiles {
   void rehearse(const Trays& trays) const { all_to_all_(trays.parts.data(), trays.tile.data()); }
 
  private:
+  Tiles(Ranks ranks, Extents matrix, std::size_t width, std::size_t pitch)
+      : ranks_{ranks},
+        rows_{matrix.rows},
+        columns_{matrix.columns},
+        width_{width},
+        pitch_{pitch},
+        block_rows_{ranks.share(0, matrix.rows).count},
+        all_to_all_{ranks, block_rows_ * pitch_ * sizeof(Element)} {}
+
   /// FFTW reads short columns where they lie, so they must not crowd into a few sets of the cache.
   static std::size_t pitch_for(std::size_t rows, std::size_t width) {
     const bool crowds = rows <= fft_tuning::longest_strided && width > 4 * per_line<Element>;
@@ -69,7 +77,7 @@ class Tiles {
 
   template <class Visit>
   void for_each_part(const Trays& trays, std::size_t tile, Visit visit) const {
-    if (!has_rows_) return;
+    if (own_rows() == 0) return;
     for (int rank = 0; rank < ranks_.size; ++rank) {
       const Grid<Element> tray{(all_to_all_.moves(rank) ? trays.parts : trays.tile).data(), pitch_};
       const Stretch part = columns(rank, tile);
@@ -78,11 +86,11 @@ class Tiles {
   }
 
   Ranks ranks_;
+  std::size_t rows_;
   std::size_t columns_;
   std::size_t width_;
   std::size_t pitch_;
   std::size_t block_rows_;
-  bool has_rows_;
   AllToAll all_to_all_;
 };
 

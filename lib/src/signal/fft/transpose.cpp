@@ -6,6 +6,7 @@
 // the array crosses the memory bus only twice.
 //
 // Any p, and any length with suitable factors. Three all-to-alls, or two in scrambled order.
+#include <algorithm>
 #include <vector>
 
 #include "signal/fft/batch_fft.hpp"
@@ -70,10 +71,12 @@ class Transpose final : public Method<T> {
 
   void forward(const Complex* in, Complex* out) override;
   void inverse(const Complex* in, Complex* out) override;
+  void convolve(Complex* data, const Complex* filter, Direction direction) override;
 
   void rehearse() override {
     signal_.rehearse();
     first_pass_.rehearse(trays_);
+    if (unpadded_.rows() != 0) unpadded_.rehearse(trays_);
     if (!spectrum_) return;
     spectrum_->rehearse();
     second_pass_.rehearse(trays_);
@@ -89,6 +92,21 @@ class Transpose final : public Method<T> {
   /// Counted from this rank's first.
   Stretch rows_in(std::size_t tile) const {
     return Stretch{0, own_rows_.count}.part(tile, second_pass_.width());
+  }
+
+  /// From the tray into the work array.
+  void columns_forward(std::size_t tile) {
+    column_fft_(Direction::forward, tray(), tray(), first_pass_.columns(tile).count);
+    first_pass_.scatter(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      twiddles_.apply(Direction::forward, work().from(0, part.first), packed, part);
+    });
+  }
+
+  void columns_backward(std::size_t tile) {
+    first_pass_.gather(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      twiddles_.apply(Direction::backward, packed, work().from(0, part.first), part);
+    });
+    column_fft_(Direction::backward, tray(), tray(), first_pass_.columns(tile).count);
   }
 
   void gather(const Tiles<Complex>& tiles, std::size_t tile, const RowView<Complex>& view,
@@ -118,6 +136,7 @@ class Transpose final : public Method<T> {
   RowView<Complex> signal_;
   std::optional<RowView<Complex>> spectrum_;  ///< in natural order
   Tiles<Complex> first_pass_;
+  Tiles<Complex> unpadded_;     ///< the rows of the first pass that a convolution reads and writes
   Tiles<Complex> second_pass_;  ///< of the transposed matrix
   typename Tiles<Complex>::Trays trays_;
   Twiddles<T> twiddles_;
@@ -132,6 +151,7 @@ Transpose<T>::Transpose(const Task& task, const FftShape& shape)
       work_{own_rows_.count * skewed_pitch<Complex>(shape.columns)},
       signal_{task.ranks, matrix_, task.signal},
       first_pass_{task.ranks, matrix_, shape.tile_columns},
+      unpadded_{first_pass_.top(ceil_div<std::size_t>(task.unpadded, shape.columns))},
       second_pass_{task.ranks, {shape.columns, shape.rows}, shape.tile_rows},
       trays_{std::max(first_pass_.tray_size(),
                       task.spectrum ? second_pass_.tray_size()
@@ -157,20 +177,16 @@ Transpose<T>::Transpose(const Task& task, const FftShape& shape)
 
 template <class T>
 void Transpose<T>::forward(const Complex* in, Complex* out) {
-  constexpr Direction direction = Direction::forward;
   signal_.fetch(in);
   for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
     gather(first_pass_, tile, signal_, in);
-    column_fft_(direction, tray(), tray(), first_pass_.columns(tile).count);
-    first_pass_.scatter(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
-      twiddles_.apply(direction, work().from(0, part.first), packed, part);
-    });
+    columns_forward(tile);
   }
   kernels::finish_streaming();
 
   for (std::size_t tile = 0; tile < second_pass_.count(); ++tile) {
     const auto [first, count] = rows_in(tile);
-    row_fft_(direction, work().from(first, 0).data, tray(), count);
+    row_fft_(Direction::forward, work().from(first, 0).data, tray(), count);
     if (spectrum_) {
       scatter(second_pass_, tile, *spectrum_, out);
     } else {
@@ -183,7 +199,6 @@ void Transpose<T>::forward(const Complex* in, Complex* out) {
 
 template <class T>
 void Transpose<T>::inverse(const Complex* in, Complex* out) {
-  constexpr Direction direction = Direction::backward;
   if (spectrum_) spectrum_->fetch(in);
   for (std::size_t tile = 0; tile < second_pass_.count(); ++tile) {
     const auto [first, count] = rows_in(tile);
@@ -193,17 +208,48 @@ void Transpose<T>::inverse(const Complex* in, Complex* out) {
       kernels_.copy({tray(), work().pitch}, {in + first * matrix_.columns, matrix_.columns},
                     {count, matrix_.columns});
     }
-    row_fft_(direction, tray(), work().from(first, 0).data, count);
+    row_fft_(Direction::backward, tray(), work().from(first, 0).data, count);
   }
 
   for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
-    first_pass_.gather(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
-      twiddles_.apply(direction, packed, work().from(0, part.first), part);
-    });
-    column_fft_(direction, tray(), tray(), first_pass_.columns(tile).count);
+    columns_backward(tile);
     scatter(first_pass_, tile, signal_, out);
   }
   signal_.deliver(out);
+}
+
+/// The rows of padding never travel, and the spectrum never leaves the cache.
+template <class T>
+void Transpose<T>::convolve(Complex* data, const Complex* filter, Direction direction) {
+  const Grid<Complex> held{data, matrix_.columns};
+  const std::size_t held_rows = unpadded_.own_rows();
+  for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
+    unpadded_.gather(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      kernels_.copy(packed, held.from(0, part.first), {held_rows, part.count});
+    });
+    std::fill(tray() + unpadded_.rows() * first_pass_.pitch(),
+              tray() + matrix_.rows * first_pass_.pitch(), Complex{});
+    columns_forward(tile);
+  }
+  kernels::finish_streaming();
+
+  for (std::size_t tile = 0; tile < second_pass_.count(); ++tile) {
+    const auto [first, count] = rows_in(tile);
+    row_fft_(Direction::forward, work().from(first, 0).data, tray(), count);
+    for (std::size_t i = 0; i < count; ++i) {
+      Complex* const row = tray() + i * work().pitch;
+      kernels_.rotate(row, row, matrix_.columns,
+                      {1, filter + (first + i) * matrix_.columns, direction});
+    }
+    row_fft_(Direction::backward, tray(), work().from(first, 0).data, count);
+  }
+
+  for (std::size_t tile = 0; tile < first_pass_.count(); ++tile) {
+    columns_backward(tile);
+    unpadded_.scatter(trays_, tile, [&](Grid<Complex> packed, Stretch part) {
+      kernels_.copy(held.from(0, part.first), packed, {held_rows, part.count});
+    });
+  }
 }
 
 }  // namespace
