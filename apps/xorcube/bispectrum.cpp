@@ -54,13 +54,17 @@ void run(Cube& cube, const Arguments& arguments) {
   if (arguments.has("plot") && arguments.find("axis") == arguments["plot"]) {
     throw UsageError{"--plot and --axis need a file each"};
   }
-  const auto read = [&] { return open_signal(cube, arguments).read<double>(); };
+  const auto read = [&](const auto& options) {
+    const io::Reader input = open_signal(cube, arguments);
+    signal::require_room(cube, input.size(), options);
+    return input.read<double>();
+  };
   if (arguments.has("bicoherence")) {
     const signal::BicoherenceOptions options = bicoherence_options(arguments);
-    return deliver_grid(cube, arguments, signal::bicoherence(cube, read(), options));
+    return deliver_grid(cube, arguments, signal::bicoherence(cube, read(options), options));
   }
   const signal::BispectrumOptions options = bispectrum_options(arguments);
-  deliver_grid(cube, arguments, signal::bispectrum(cube, read(), options));
+  deliver_grid(cube, arguments, signal::bispectrum(cube, read(options), options));
 }
 
 const Registration registration{{

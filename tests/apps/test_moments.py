@@ -59,6 +59,15 @@ def test_a_result_too_large_is_refused_with_a_lag_that_fits(xorcube):
     assert re.search(r"the result of [\d.]+ TiB .*--max-lag \d+", message)
 
 
+@pytest.mark.parametrize("options", [["--max-lag", 10**6], ["--bicoherence", "--segment", 10**6]])
+def test_a_grid_too_large_is_refused_before_the_samples_are_read(xorcube, options):
+    needs_fftw(xorcube)
+    np.lib.format.open_memmap("long.npy", "w+", np.int8, (2**32,))  # a sparse file
+    within = ["prlimit", f"--as={2**31}"]
+    message = xorcube.failure("bispectrum", "long.npy", *options, within=within)
+    assert "too large for memory" in message
+
+
 def test_the_limit_of_address_space_counts(xorcube):
     arguments = ["moments", np.ones(2000), "--order", 4, "--packed"]
     message = xorcube.failure(*arguments, within=["prlimit", f"--as={2**31}"])

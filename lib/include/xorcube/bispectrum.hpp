@@ -68,6 +68,11 @@ struct BicoherenceOptions {
 [[nodiscard]] XORCUBE_API Bicoherence bicoherence(Cube& cube, const Samples& block,
                                                   const BicoherenceOptions& options = {});
 
+/// For a caller that has yet to read its `samples`, in all: throws unless the options suit them,
+/// and they and the result fit in memory.
+XORCUBE_API void require_room(Cube& cube, std::uint64_t samples, const BispectrumOptions& options);
+XORCUBE_API void require_room(Cube& cube, std::uint64_t samples, const BicoherenceOptions& options);
+
 /// An SVG heat map, on rank 0, of the magnitudes where neither frequency is negative.
 [[nodiscard]] XORCUBE_API std::string draw(Cube& cube, const Bispectrum& grid);
 [[nodiscard]] XORCUBE_API std::string draw(Cube& cube, const Bicoherence& grid);

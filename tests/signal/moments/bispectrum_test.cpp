@@ -171,5 +171,18 @@ TEST_P(BispectrumTest, BadOptionsFailOnAllRanks) {
       "--segment", [&] { (void)bicoherence(cube, x, {.segment = 50, .memory_limit = 50'000}); }));
 }
 
+TEST_P(BispectrumTest, RoomIsCheckedWithoutTheSamples) {
+  SKIP_WITHOUT_FFTW();
+  const auto refused = [&](std::string_view text, std::uint64_t samples, const auto& options) {
+    return fails_with(text, [&] { require_room(cube, samples, options); });
+  };
+  EXPECT_NO_THROW(require_room(cube, 1000, BispectrumOptions{}));
+  EXPECT_NO_THROW(require_room(cube, 1000, BicoherenceOptions{}));
+  EXPECT_TRUE(refused("--max-lag", 4'000'000, BispectrumOptions{.max_lag = 1'000'000}));
+  EXPECT_TRUE(refused("--segment", 4'000'000, BicoherenceOptions{.segment = 2'000'000}));
+  EXPECT_TRUE(refused("no lag fits", std::uint64_t{1} << 50, BispectrumOptions{}));
+  EXPECT_TRUE(refused("no segment fits", std::uint64_t{1} << 50, BicoherenceOptions{}));
+}
+
 }  // namespace
 }  // namespace xorcube::test

@@ -139,29 +139,49 @@ Footprint footprint(const Cube& cube, std::uint64_t segment) {
   return {n * n * sizeof(double), peak * sizeof(double)};
 }
 
-}  // namespace
-}  // namespace higher_order
+MomentOptions segments_of(const BicoherenceOptions& options) {
+  return {.order = 1,
+          .statistic = Statistic::central_moments,
+          .segments = {options.segment, options.overlap.value_or(options.segment / 2)},
+          .memory_limit = options.memory_limit};
+}
 
-Bicoherence bicoherence(Cube& cube, const Samples& block, const BicoherenceOptions& options) {
-  using namespace higher_order;
+Blocks survey(Cube& cube, std::span<const double> own, const BicoherenceOptions& options,
+              std::uint64_t unread) {
+  return survey_blocks(cube, call, own, segments_of(options),
+                       {std::bit_cast<std::uint64_t>(options.sample_rate), unread});
+}
+
+/// Throws unless the job can be done. Of the `samples`, `unread` are not yet in memory.
+Problem admit(Cube& cube, std::uint64_t samples, const BicoherenceOptions& options,
+              std::uint64_t unread) {
   require_fftw();
-  const std::uint64_t n = options.segment;
-  const MomentOptions centred{.order = 1,
-                              .statistic = Statistic::central_moments,
-                              .segments = {n, options.overlap.value_or(n / 2)},
-                              .memory_limit = options.memory_limit};
-  const Blocks blocks = survey_blocks(cube, call, block.values(), centred,
-                                      {std::bit_cast<std::uint64_t>(options.sample_rate)});
-  const Problem problem{call, blocks.layout.total(), centred};
+  const Problem problem{call, samples, segments_of(options)};
   require_sample_rate(call, options.sample_rate);
   if (problem.segments.count < 2) {
     throw Error{fmt::format("{}: it compares segments, but {} samples hold only one of {}", call,
-                            problem.segments.samples, n)};
+                            samples, options.segment)};
   }
   require_room(cube, options.memory_limit,
-               {call, "segment", "--segment", n,
-                [&](std::uint64_t segment) { return footprint(cube, segment); }});
+               {call, "segment", "--segment", options.segment, [&](std::uint64_t segment) {
+                  return footprint(cube, segment).with_samples(cube, unread);
+                }});
+  return problem;
+}
 
+}  // namespace
+}  // namespace higher_order
+
+void require_room(Cube& cube, std::uint64_t samples, const BicoherenceOptions& options) {
+  higher_order::survey(cube, {}, options, samples);
+  higher_order::admit(cube, samples, options, samples);
+}
+
+Bicoherence bicoherence(Cube& cube, const Samples& block, const BicoherenceOptions& options) {
+  using namespace higher_order;
+  const std::uint64_t n = options.segment;
+  const Blocks blocks = survey(cube, block.values(), options, 0);
+  const Problem problem = admit(cube, blocks.layout.total(), options, 0);
   const Record record{cube, blocks, problem, Record::Cut::between_segments};
   Bicoherence grid;
   std::optional<Sums> sums;

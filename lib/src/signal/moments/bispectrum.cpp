@@ -125,6 +125,39 @@ Footprint footprint(const Cube& cube, Problem problem, BispectrumOptions options
           cumulants + std::max(estimating + cumulants, rows * n * sizeof(Complex))};
 }
 
+MomentOptions estimator_of(const BispectrumOptions& options) {
+  return {.max_lag = options.max_lag,
+          .statistic = Statistic::cumulants,
+          .unbiased = options.unbiased,
+          .segments = options.segments,
+          .partition = options.partition,
+          .summation = options.summation,
+          .memory_limit = options.memory_limit};
+}
+
+Blocks survey(Cube& cube, std::span<const double> own, const BispectrumOptions& options,
+              std::uint64_t unread) {
+  return survey_blocks(
+      cube, call, own, estimator_of(options),
+      {static_cast<std::uint64_t>(options.window), options.frequencies.value_or(~std::uint64_t{0}),
+       std::bit_cast<std::uint64_t>(options.sample_rate), unread});
+}
+
+/// Throws unless the job can be done. Of the `samples`, `unread` are not yet in memory.
+Problem admit(Cube& cube, std::uint64_t samples, const BispectrumOptions& options,
+              std::uint64_t unread) {
+  require_fftw();
+  const Problem problem{call, samples, estimator_of(options)};
+  require_sample_rate(call, options.sample_rate);
+  require_room(cube, options.memory_limit,
+               {call, "lag", "--max-lag", options.max_lag,
+                [&](std::uint64_t max_lag) {
+                  return footprint(cube, problem, options, max_lag).with_samples(cube, unread);
+                },
+                [&](double) { return options.frequencies ? ", or fewer frequencies" : ""; }});
+  return problem;
+}
+
 }  // namespace
 }  // namespace higher_order
 
@@ -140,27 +173,15 @@ std::uint64_t frequency_count(const BispectrumOptions& options) {
   return options.frequencies.value_or(std::bit_ceil(lags));
 }
 
+void require_room(Cube& cube, std::uint64_t samples, const BispectrumOptions& options) {
+  higher_order::survey(cube, {}, options, samples);
+  higher_order::admit(cube, samples, options, samples);
+}
+
 Bispectrum bispectrum(Cube& cube, const Samples& block, const BispectrumOptions& options) {
   using namespace higher_order;
-  require_fftw();
-  const MomentOptions third_order{.max_lag = options.max_lag,
-                                  .statistic = Statistic::cumulants,
-                                  .unbiased = options.unbiased,
-                                  .segments = options.segments,
-                                  .partition = options.partition,
-                                  .summation = options.summation,
-                                  .memory_limit = options.memory_limit};
-  const Blocks blocks = survey_blocks(
-      cube, call, block.values(), third_order,
-      {static_cast<std::uint64_t>(options.window), options.frequencies.value_or(~std::uint64_t{0}),
-       std::bit_cast<std::uint64_t>(options.sample_rate)});
-  const Problem problem{call, blocks.layout.total(), third_order};
-  require_sample_rate(call, options.sample_rate);
-  require_room(cube, options.memory_limit,
-               {call, "lag", "--max-lag", options.max_lag,
-                [&](std::uint64_t max_lag) { return footprint(cube, problem, options, max_lag); },
-                [&](double) { return options.frequencies ? ", or fewer frequencies" : ""; }});
-
+  const Blocks blocks = survey(cube, block.values(), options, 0);
+  const Problem problem = admit(cube, blocks.layout.total(), options, 0);
   std::vector<double> packed = estimate(cube, blocks, problem, options.partition).gather(cube, 3);
   apply_window(options.window, options.max_lag, packed);
   return transform(cube, packed, options);

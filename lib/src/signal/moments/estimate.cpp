@@ -132,8 +132,7 @@ Moments moments(Cube& cube, const Samples& block, const MomentOptions& options) 
 void require_room(Cube& cube, std::uint64_t samples, const MomentOptions& options, Form form) {
   higher_order::survey_blocks(cube, "moments", {}, options,
                               {samples, static_cast<std::uint64_t>(form)});
-  higher_order::require_room(cube, {"moments", samples, options}, options, form,
-                             static_cast<double>(samples) / cube.size() * sizeof(double));
+  higher_order::require_room(cube, {"moments", samples, options}, options, form, samples);
 }
 
 }  // namespace xorcube::signal

@@ -50,8 +50,8 @@ Footprint footprint_of(const Cube& cube, const Problem& problem, Partition wante
   for (int order = 1; order <= problem.order; ++order) entries += packed_entries(problem, order);
   const double share = entries / ranks;
 
-  // A stretch, its spectra, and the arrays and tables of a transform.
-  double peak = share + 10 * (static_cast<double>(Stretch::longest(problem)) + planes);
+  // A stretch, its spectra, the arrays and tables of a transform, and those of a guarded row.
+  double peak = share + 14 * (static_cast<double>(Stretch::longest(problem)) + planes);
   const double means = 3 * static_cast<double>(problem.segments.count);
   if (choose_partition(cube, problem, wanted) == Partition::lags) {
     peak += samples + means;
@@ -94,13 +94,11 @@ void require_room(Cube& cube, std::optional<std::uint64_t> limit, const Demand& 
 }
 
 void require_room(Cube& cube, const Problem& problem, const MomentOptions& options, Form form,
-                  double unread) {
+                  std::uint64_t unread) {
   const auto footprint = [&](std::uint64_t max_lag, Form in_form) {
     Problem changed = problem;
     changed.max_lag = max_lag;
-    Footprint found = footprint_of(cube, changed, options.partition, in_form);
-    found.peak += unread;
-    return found;
+    return footprint_of(cube, changed, options.partition, in_form).with_samples(cube, unread);
   };
   const auto advice = [&](double free) -> std::string {
     const bool packing_helps = footprint(problem.max_lag, Form::packed).peak <= free;

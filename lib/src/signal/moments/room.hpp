@@ -15,6 +15,11 @@ Partition choose_partition(const Cube& cube, const Problem& problem, Partition w
 
 /// In bytes.
 struct Footprint {
+  /// If the ranks have yet to read so many, in all.
+  Footprint with_samples(const Cube& cube, std::uint64_t samples) const {
+    return {result, peak + static_cast<double>(samples) / cube.size() * sizeof(double)};
+  }
+
   double result = 0;  ///< on all ranks together
   double peak = 0;    ///< on any one rank
 };
@@ -36,8 +41,8 @@ struct Demand {
 /// Throws on all ranks unless the job fits, and names the largest setting that would. Collective.
 void require_room(Cube& cube, std::optional<std::uint64_t> limit, const Demand& demand);
 
-/// `unread` is the bytes of samples that each rank has yet to read.
+/// `unread` is the samples that the ranks have yet to read.
 void require_room(Cube& cube, const Problem& problem, const MomentOptions& options, Form form,
-                  double unread);
+                  std::uint64_t unread);
 
 }  // namespace xorcube::signal::higher_order
