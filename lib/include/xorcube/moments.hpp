@@ -37,7 +37,7 @@ enum class Partition : std::uint8_t {
 
 /// How sums are formed, which decides what bounds their error.
 enum class Summation : std::uint8_t {
-  automatic,
+  automatic,   ///< by transforms where they are faster and as accurate
   products,    ///< term by term: the magnitudes of that sum's own terms
   transforms,  ///< through FFTW: the norms of the sequences that are correlated
 };

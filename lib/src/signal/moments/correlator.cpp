@@ -1,12 +1,39 @@
 #include "signal/moments/correlator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
 #include "kernels/spectra.hpp"
 
 namespace xorcube::signal::higher_order {
+namespace {
+
+std::size_t reach_of_half(std::size_t width, std::size_t terms) {
+  return (terms + 1) / 2 + width - 1;
+}
+
+std::span<const double> up_to(std::span<const double> values, std::size_t count) {
+  return values.first(std::min(count, values.size()));
+}
+
+std::span<const double> from(std::span<const double> values, std::size_t first) {
+  return values.subspan(std::min(first, values.size()));
+}
+
+}  // namespace
+
+Correlation Correlation::trimmed() const {
+  return {up_to(weights, samples.size()), up_to(samples, weights.size() + sums.size() - 1),
+          sums.first(std::min(sums.size(), samples.size()))};
+}
+
+void multiply_row(const Correlation& row) {
+  const std::array only{
+      kernels::HankelRow{row.weights.data(), 0, row.sums.size(), row.sums.data()}};
+  kernels::multiply_hankel({nullptr, row.samples.data(), row.weights.size(), only});
+}
 
 Blocking Blocking::choose(std::size_t width, std::size_t reach) {
   // The kernel gains from wider vectors, and FFTW as it is usually built does not.
@@ -60,10 +87,14 @@ void Correlator::transform_parts(std::span<const double> real, std::span<const d
   (*transform_)(input_.data(), out);
 }
 
-void Correlator::extract(std::size_t part, const kernels::HankelRow& row) const {
+void Correlator::extract(std::size_t part, const kernels::HankelRow& row, bool rounded) const {
   const double* const columns = reinterpret_cast<const double*>(&output_[row.begin]) + part;
-  const double scale = 1 / (row.divisor * static_cast<double>(blocking_.length));
-  for (std::size_t c = 0; c < row.end - row.begin; ++c) row.sums[c] = columns[2 * c] * scale;
+  const std::size_t width = row.end - row.begin;
+  const double scale = 1 / ((rounded ? 1 : row.divisor) * static_cast<double>(blocking_.length));
+  for (std::size_t c = 0; c < width; ++c) row.sums[c] = columns[2 * c] * scale;
+  if (!rounded) return;
+  // Adding 0 turns −0 into 0.
+  for (double& sum : std::span{row.sums, width}) sum = (std::rint(sum) + 0.0) / row.divisor;
 }
 
 void Correlator::load(Blocking blocking, std::span<const double> samples) {
@@ -75,11 +106,14 @@ void Correlator::load(Blocking blocking, std::span<const double> samples) {
   }
 }
 
-void Correlator::multiply(const kernels::HankelPanel& panel, std::size_t reach) {
+void Correlator::multiply(const kernels::HankelPanel& panel, std::size_t reach, bool rounded) {
   kernels::HankelPanel pair = panel;
   for (std::span rows = panel.rows; !rows.empty(); rows = rows.subspan(pair.rows.size())) {
     pair.rows = rows.first(std::min<std::size_t>(rows.size(), 2));
     multiply_pair(pair, reach);
+    for (std::size_t part = 0; part < pair.rows.size(); ++part) {
+      extract(part, pair.rows[part], rounded);
+    }
   }
 }
 
@@ -97,28 +131,30 @@ void Correlator::multiply_pair(const kernels::HankelPanel& pair, std::size_t rea
   }
   // With the samples' spectrum conjugated, a second forward transform correlates.
   (*transform_)(products_.data(), output_.data());
-  for (std::size_t part = 0; part < pair.rows.size(); ++part) extract(part, pair.rows[part]);
 }
 
-void Correlator::autocorrelate(Blocking blocking, std::span<const double> samples,
-                               std::size_t terms, std::size_t first_lag, double* sums) {
+double Correlator::cost_of_row(std::size_t width, std::size_t terms) {
+  const std::size_t reach = reach_of_half(width, terms);
+  return 2 * Blocking::choose(width, reach).cost(reach);
+}
+
+void Correlator::correlate(const Correlation& row) {
+  const auto [weights, samples, sums] = row;
+  const std::size_t reach = reach_of_half(sums.size(), weights.size());
+  const Blocking blocking = Blocking::choose(sums.size(), reach);
   prepare(blocking, 1);
-  const auto from = [](std::span<const double> values, std::size_t first) {
-    return values.subspan(std::min(first, values.size()));
-  };
-  const std::size_t half = (terms + 1) / 2;
-  const std::size_t blocks = blocking.blocks(half_reach(terms, blocking.width));
+  const std::size_t half = (weights.size() + 1) / 2;
+  const std::size_t blocks = blocking.blocks(reach);
   for (std::size_t block = 0; block < blocks; ++block) {
     const std::size_t done = block * blocking.hop();
-    transform_parts(from(samples, first_lag + done), from(samples, first_lag + half + done),
-                    blocking.length, spectra_);
-    transform_parts(from(samples.first(half), done), from(samples.first(terms), half + done),
-                    blocking.hop(), output_.data());
+    transform_parts(from(samples, done), from(samples, half + done), blocking.length, spectra_);
+    transform_parts(from(weights.first(half), done), from(weights, half + done), blocking.hop(),
+                    output_.data());
     kernels::add_conjugate_products(output_.data(), spectra_, block == 0, products_);
   }
   // The real part of (a + ib)·conj(c + id) is ac + bd: the sum of the halves' correlations.
   (*transform_)(products_.data(), output_.data());
-  extract(0, {.end = blocking.width, .sums = sums});
+  extract(0, {.end = sums.size(), .sums = sums.data()}, /*rounded=*/false);
 }
 
 }  // namespace xorcube::signal::higher_order

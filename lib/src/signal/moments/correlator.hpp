@@ -15,6 +15,24 @@
 
 namespace xorcube::signal::higher_order {
 
+/// A row on its own: sums[c] = Σ weights[n]·samples[n + c], where samples beyond the last are 0.
+struct Correlation {
+  /// Without the weights, samples and sums that are in no term.
+  Correlation trimmed() const;
+
+  std::span<const double> weights;
+  std::span<const double> samples;
+  std::span<double> sums;
+};
+
+/// By the Hankel kernel, for which the zeros and the padding must be there in memory.
+void multiply_row(const Correlation& row);
+
+/// In multiply-adds of a full panel.
+inline double cost_of_products(std::size_t rows, std::size_t width, std::size_t terms) {
+  return (rows == 1 ? 2 : 1) * static_cast<double>(rows * terms) * static_cast<double>(width + 4);
+}
+
 /// A transform of `length` gives `width` columns for `hop()` weights. A row's `reach`
 /// is the number of samples, from its first column on, that meet a weight other than 0.
 struct Blocking {
@@ -35,16 +53,12 @@ class Correlator {
  public:
   /// Transforms the samples, for rows that start at column 0 and have a common factor.
   void load(Blocking blocking, std::span<const double> samples);
-  void multiply(const kernels::HankelPanel& panel, std::size_t reach);
+  /// If `rounded`, the sums are taken to be whole numbers.
+  void multiply(const kernels::HankelPanel& panel, std::size_t reach, bool rounded);
 
-  /// Order 2 has one row, whose weights are the samples, so there it is the two halves of the terms
-  /// that share a transform. This is the reach of a half.
-  static std::size_t half_reach(std::size_t terms, std::size_t width) {
-    return (terms + 1) / 2 + width - 1;
-  }
-  /// Sets `blocking.width` sums, from `first_lag` on. It undoes `load`.
-  void autocorrelate(Blocking blocking, std::span<const double> samples, std::size_t terms,
-                     std::size_t first_lag, double* sums);
+  /// For a row on its own, the two halves of the terms share a transform. It undoes `load`.
+  void correlate(const Correlation& row);
+  static double cost_of_row(std::size_t width, std::size_t terms);
 
  private:
   using Complex = std::complex<double>;
@@ -55,7 +69,7 @@ class Correlator {
                        std::size_t limit, Complex* out);
   void multiply_pair(const kernels::HankelPanel& pair, std::size_t reach);
   /// Takes the real or the imaginary parts of the output.
-  void extract(std::size_t part, const kernels::HankelRow& row) const;
+  void extract(std::size_t part, const kernels::HankelRow& row, bool rounded) const;
 
   Blocking blocking_;
   std::map<std::size_t, LocalFft<double>> plans_;  ///< by length

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+
+#include "signal/moments/guarded_row.hpp"
+#include "signal/moments/texture.hpp"
 
 namespace xorcube::signal::higher_order {
 namespace {
@@ -17,11 +21,6 @@ bool may_transform(const Problem& problem, std::size_t entries) {
   return has_fftw() &&
          static_cast<double>(entries) * static_cast<double>(problem.segments.terms()) >
              worth_a_plan;
-}
-
-/// In multiply-adds of a full panel.
-double cost_of_products(std::size_t rows, std::size_t width, std::size_t terms) {
-  return (rows == 1 ? 2 : 1) * static_cast<double>(rows * terms) * static_cast<double>(width + 4);
 }
 
 }  // namespace
@@ -49,7 +48,9 @@ void LagSums::estimate_from(const Stretch& stretch) {
     return divide(problem_, order_, runs_, sums_);
   }
   // Dividing by a power of two is exact wherever it is done, and a plane has few products.
-  if (order_ == 4 && !problem_.unbiased && std::has_single_bit(stretch.terms)) {
+  // Whole numbers must stay whole, to be rounded.
+  if (order_ == 4 && !problem_.unbiased && std::has_single_bit(stretch.terms) &&
+      !are_whole(stretch.samples)) {
     scale_ = 1 / problem_.divisor(0);
     return pass_over(stretch, Mode::set);
   }
@@ -64,6 +65,7 @@ void LagSums::pass_over(const Stretch& stretch, Mode mode) {
   stretch_ = stretch;
   mode_ = mode;
   plane_multiplied_.reset();
+  care_.reset();
   blocking_.reset();
   correlator_loaded_ = false;
   if (order_ == 2) return for_each_row(order_, runs_, [this](const Row& row) { sum_pairs(row); });
@@ -88,6 +90,19 @@ bool LagSums::prefers_transforms(double cost_of_transforms, double cost_of_produ
   return problem_.summation == Summation::transforms || cost_of_transforms < cost_of_products;
 }
 
+LagSums::Care LagSums::care() {
+  if (!care_) care_ = care_for(stretch_.samples);
+  return *care_;
+}
+
+LagSums::Care LagSums::care_for(std::span<const double> samples) const {
+  if (problem_.summation == Summation::transforms) return Care::none;
+  const Norms norms = norms_of(samples);
+  if (!are_whole(samples)) return are_steady(samples, norms) ? Care::none : Care::guard;
+  const double largest_norms = std::pow(norms.largest, order_ - 2) * std::pow(norms.euclidean, 2);
+  return order_ > 2 && largest_norms <= roundable ? Care::rounding : Care::exact_guard;
+}
+
 /// A stretch's sums are formed apart and then added, which keeps the chains of additions short.
 template <class Write>
 void LagSums::take_sums(std::size_t offset, std::size_t count, Write write) {
@@ -99,29 +114,31 @@ void LagSums::take_sums(std::size_t offset, std::size_t count, Write write) {
 }
 
 /// The sums of order 2 lose a term with each column. Products waste time on the missing ones, and
-/// the error of a transform, which is that of its longest sum, would swamp an unbiased estimate of
-/// few terms. So the row is cut wherever the terms have halved.
+/// the error of a transform, which is that of its longest sum, would swamp a sum of few terms. So
+/// the row is cut wherever the terms have halved.
 void LagSums::sum_pairs(const Row& row) {
   constexpr std::size_t fewest_worth_cutting = 8;
+  const std::span samples = stretch_.samples;
   for (Row part = row; part.begin < row.end; part.begin = part.end) {
-    const std::size_t longest = problem_.segments.length - part.begin;
-    const bool cut = (problem_.unbiased || !may_transform_) && longest > fewest_worth_cutting;
-    part.end = cut ? std::min(row.end, part.begin + longest / 2) : row.end;
-    const std::size_t terms = terms_at(part.begin);
+    const std::span lagged = samples.subspan(std::min(part.begin, samples.size()));
+    const bool cut = lagged.size() > fewest_worth_cutting;
+    part.end = cut ? std::min(row.end, part.begin + lagged.size() / 2) : row.end;
     take_sums(row.offset + (part.begin - row.begin), part.width(), [&](double* sums) {
-      if (may_transform_ && terms > 0) {
-        const std::size_t reach = Correlator::half_reach(terms, part.width());
-        const Blocking blocking = Blocking::choose(part.width(), reach);
-        if (prefers_transforms(2 * blocking.cost(reach),
-                               cost_of_products(1, part.width(), terms))) {
-          return correlator_.autocorrelate(blocking, stretch_.samples, terms, part.begin, sums);
-        }
-      }
-      const double* const samples = stretch_.samples.data();
-      const std::array only_row{kernels::HankelRow{samples, part.begin, part.end, sums}};
-      kernels::multiply_hankel({nullptr, samples, terms, only_row});
+      sum_alone({samples.first(terms_at(part.begin)), lagged, {sums, part.width()}});
     });
   }
+}
+
+void LagSums::sum_alone(const Correlation& row) {
+  const std::size_t width = row.sums.size();
+  const std::size_t terms = row.weights.size();
+  if (!may_transform_ || terms == 0 ||
+      !prefers_transforms(Correlator::cost_of_row(width, terms),
+                          cost_of_products(1, width, terms))) {
+    return multiply_row(row);
+  }
+  if (care() == Care::none) return correlator_.correlate(row);
+  sum_guarded_row(row, care() == Care::exact_guard, correlator_, guard_memory_);
 }
 
 void LagSums::sum_panel(std::span<const Row> rows) {
@@ -159,13 +176,30 @@ void LagSums::multiply(const kernels::HankelPanel& panel) {
   const auto widest = std::ranges::max_element(panel.rows, {}, &kernels::HankelRow::end);
   const std::size_t reach = std::min(panel.terms + widest->end - 1, stretch_.samples.size());
   const std::size_t pairs = (panel.rows.size() + 1) / 2;
-  if (!prefers_transforms(
-          static_cast<double>(pairs) * blocking_->cost(reach),
-          cost_of_products(panel.rows.size(), widest->end - widest->begin, panel.terms))) {
+  const std::size_t width = widest->end - widest->begin;
+  const double by_products = cost_of_products(panel.rows.size(), width, panel.terms);
+  if (!prefers_transforms(static_cast<double>(pairs) * blocking_->cost(reach), by_products)) {
     return kernels::multiply_hankel(panel);
   }
+  if (care() == Care::guard || care() == Care::exact_guard) {
+    const double guarded =
+        static_cast<double>(panel.rows.size()) * cost_of_guarded_row(width, panel.terms);
+    return guarded < by_products ? multiply_guarded(panel) : kernels::multiply_hankel(panel);
+  }
   if (!std::exchange(correlator_loaded_, true)) correlator_.load(*blocking_, stretch_.samples);
-  correlator_.multiply(panel, reach);
+  correlator_.multiply(panel, reach, care() == Care::rounding);
+}
+
+void LagSums::multiply_guarded(const kernels::HankelPanel& panel) {
+  const std::span weights = room_for<double>(row_weights_, panel.terms + kernels::hankel_padding);
+  std::ranges::fill(weights.subspan(panel.terms), 0);
+  for (const kernels::HankelRow& row : panel.rows) {
+    kernels::multiply(panel.common, row.factors, 1, panel.terms, weights.data());
+    const std::span sums{row.sums, row.end - row.begin};
+    const std::span lagged = stretch_.samples.subspan(std::min(row.begin, stretch_.samples.size()));
+    sum_alone({weights.first(panel.terms), lagged, sums});
+    for (double& sum : sums) sum /= row.divisor;
+  }
 }
 
 void divide(const Problem& problem, int order, std::span<const Run> runs, std::span<double> sums) {

@@ -36,12 +36,18 @@ class LagSums {
 
  private:
   enum class Mode : std::uint8_t { estimate, set, add };
+  /// What transforms need, to be as accurate as products on a stretch.
+  enum class Care : std::uint8_t { none, rounding, guard, exact_guard };
 
   void pass_over(const Stretch& stretch, Mode mode);
   void sum_pairs(const Row& row);
+  void sum_alone(const Correlation& row);
   void sum_panel(std::span<const Row> rows);
   const double* common_factor(std::size_t plane, std::size_t terms);
   void multiply(const kernels::HankelPanel& panel);
+  void multiply_guarded(const kernels::HankelPanel& panel);
+  Care care();
+  Care care_for(std::span<const double> samples) const;
   /// Later ones would leave the segment.
   std::size_t terms_at(std::size_t lag) const;
   bool prefers_transforms(double cost_of_transforms, double cost_of_products) const;
@@ -59,12 +65,15 @@ class LagSums {
   Scratch plane_products_;
   double scale_ = 1;  ///< of those products
   Scratch partial_sums_;
+  Scratch row_weights_;
+  Scratch guard_memory_;
   std::array<kernels::HankelRow, kernels::panel_rows> panel_;
 
   // Of the pass under way.
   Stretch stretch_;
   Mode mode_ = Mode::set;
   std::optional<std::size_t> plane_multiplied_;
+  std::optional<Care> care_;
   std::optional<Blocking> blocking_;
   bool correlator_loaded_ = false;
 };

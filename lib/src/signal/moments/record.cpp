@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -13,6 +14,7 @@
 #include "kernels/spectra.hpp"
 #include "signal/moments/deal.hpp"
 #include "signal/moments/domain.hpp"
+#include "signal/moments/texture.hpp"
 
 namespace xorcube::signal::higher_order {
 namespace {
@@ -83,7 +85,15 @@ void Record::find_means(Cube& cube) {
     sums.resize(listed.size());
   });
 
+  // A segment counts on the rank that has its first term.
+  const auto counts_here = [&](std::size_t i) {
+    const Interval places = segments.places(terms_, first_segment_ + i);
+    return places.begin == 0 && !places.empty();
+  };
+  bool whole = true;
+  double plain_total = 0;
   for (double Mean::*const part : {&Mean::rounded, &Mean::rest}) {
+    const bool first_pass = part == &Mean::rounded;
     for (std::size_t i = 0; i < listed.size(); ++i) {
       const std::uint64_t segment = first_segment_ + i;
       const std::uint64_t start = segment * segments.hop;
@@ -93,24 +103,30 @@ void Record::find_means(Cube& cube) {
       held_.read({start + places.begin, start + places.end}, [&](std::span<const double> samples) {
         const kernels::Deviations found = kernels::sum_deviations(samples, means_[i].rounded);
         sums[i] += found.sum;
-        if (part == &Mean::rounded) largest_ = std::max(largest_, found.largest);
+        if (!first_pass) return;
+        largest_ = std::max(largest_, found.largest);
+        whole = whole && are_whole(samples);
       });
     }
     if (segments_shared_) cube.allreduce(sums, sums, std::plus{});
     for (std::size_t i = 0; i < listed.size(); ++i) {
       means_[i].*part = sums[i] / static_cast<double>(segments.length);
+      if (first_pass && counts_here(i)) plain_total += sums[i];
     }
   }
 
-  // A segment counts on the rank that has its first term.
+  std::array worst{largest_, whole ? 0.0 : 1.0};
+  cube.allreduce(worst, worst, max);
+  largest_ = worst[0];
+  // An exact total leaves the second pass nothing to add but its own errors.
+  const auto terms = static_cast<double>(segments.terms());
+  const bool exact = worst[1] == 0 && largest_ * terms <= first_inexact;
   for (std::size_t i = 0; i < listed.size(); ++i) {
-    const Interval places = segments.places(terms_, first_segment_ + i);
-    sums[i] = places.begin == 0 && !places.empty() ? means_[i].rounded + means_[i].rest : 0;
+    sums[i] = counts_here(i) ? means_[i].rounded + means_[i].rest : 0;
   }
-  mean_ = kernels::sum_deviations(sums, 0).sum;
+  mean_ = exact ? plain_total : kernels::sum_deviations(sums, 0).sum;
   if (cut_ != Cut::none) mean_ = cube.allreduce(mean_, std::plus{});
-  mean_ /= static_cast<double>(segments.count);
-  largest_ = cube.allreduce(largest_, max);
+  mean_ /= exact ? terms : static_cast<double>(segments.count);
 }
 
 void Record::refuse_samples(Cube& cube, const Blocks& blocks) const {
