@@ -38,7 +38,9 @@ void check_accuracy(Cube& cube, const RecurrenceCase<T>& input, unsigned seed) {
 /// In place, on every cut.
 template <class T>
 void expect_serial_result(Cube& cube, const RecurrenceCase<T>& input) {
-  const auto same = [](T x, T y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  const auto same = [](T x, T y) {
+    return x == y || (std::isnan(std::real(x)) && std::isnan(std::real(y)));
+  };
   for (unsigned seed = 0; seed < test::cut_seeds; ++seed) {
     const Cut cut{cube, input.b.size(), seed};
     auto x = cut(input.b);
@@ -112,13 +114,45 @@ TEST_P(ArrayRecurrence, SurvivesAComplexCarryThatCancels) {
     auto input = repeated<Complex>(600, 0.5, 0.5 * rest, rest);
     std::fill_n(input.a.begin() + 400, 60, a);
     std::fill_n(input.b.begin() + 400, 60, rest - a * rest);
-    for (unsigned seed = 0; seed < test::cut_seeds; ++seed) {
-      const Cut cut{cube, input.b.size(), seed};
-      auto x = cut(input.b);
-      solve_recurrence(cube, cut(input.a), x, rest, x);
-      EXPECT_EQ(x, cut(input.serial()));
-    }
+    expect_serial_result(cube, input);
   }
+}
+
+/// The steps that take x from `x0` through `solution`.
+template <class T>
+RecurrenceCase<T> leading_through(const std::vector<T>& solution, std::vector<T> a, T x0) {
+  RecurrenceCase<T> input{std::move(a), solution, x0};
+  for (std::size_t i = 0; i < solution.size(); ++i) {
+    input.b[i] -= input.a[i] * (i == 0 ? x0 : solution[i - 1]);
+  }
+  return input;
+}
+
+TEST_P(ArrayRecurrence, StaysAtRestAsTheSerialLoopDoes) {
+  constexpr std::size_t n = 20'011;
+  // The moving average of a steady signal, from the start or after a step that rounds.
+  expect_serial_result(cube, repeated(n, 0.999F, 1 - 0.999F, 1.0F));
+  auto average = repeated(n, 0.99, (1 - 0.99) * 0.3, 0.1);
+  average.a[1] = 0;
+  average.b[1] = 0.3;
+  expect_serial_result(cube, average);
+
+  using Complex = std::complex<double>;
+  std::vector<Complex> turns;
+  for (const double radius : test::uniform<double>(n, 0.999, 1.001, 1)) {
+    turns.push_back(std::polar(radius, 0.057));
+  }
+  expect_serial_result(cube, leading_through<Complex>(std::vector<Complex>(n, 1), turns, 1));
+}
+
+TEST_P(ArrayRecurrence, RecoversWholeNumbersAsTheSerialLoopDoes) {
+  auto whole = test::uniform<double>(20'011, 900, 1000, 1);
+  for (double& x : whole) x = std::round(x);
+  const auto input = leading_through(whole, std::vector(whole.size(), 1 - 0x1p-10), 950.0);
+  const Cut cut{cube, whole.size(), 0};
+  auto x = cut(input.b);
+  solve_recurrence(cube, input.a[0], x, input.x0, x);
+  EXPECT_EQ(x, cut(whole));
 }
 
 TEST_P(ArrayRecurrence, TakesAConstantAndFewerStepsThanRanks) {

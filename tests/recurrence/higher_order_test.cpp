@@ -115,6 +115,12 @@ TEST_P(HigherOrder, IsAccurateWithPolesNearTheUnitCircle) {
   }
 }
 
+TEST_P(HigherOrder, StaysAtRestAsTheSerialLoopDoes) {
+  constexpr double pole = 1 - 0x1p-7;
+  const std::vector steady(length, 3 * (1 - pole) * (1 - pole));
+  expect_serial_result(cube, {resonator(pole, 0), steady, {3, 3}});
+}
+
 TEST_P(HigherOrder, IsAccurateWhereRoundingInAProductLeansOneWay) {
   const Case<double> input{
       {1.3 - 1e-13, -0.3}, test::uniform<double>(200'003, -1, 1, 1), {1e3, 1e3}};

@@ -218,6 +218,9 @@ PerStretch<StretchSummary<T>> summarise_block(Steps<T> steps) {
   with_bands(steps, [&](const auto& bands) HWY_ATTR {
     summarise(bands.wide, summaries.data());
     summarise(bands.rest, summaries.data() + bands.lanes);
+    for (std::size_t lane = 0; lane < bands.lanes; ++lane)
+      summaries[lane].length = bands.wide.length;
+    summaries[bands.lanes].length = bands.rest.length;
   });
   return summaries;
 }

@@ -67,6 +67,7 @@ struct StretchSummary {
   double peak = 0;       ///< the largest part of any value on the way from 0 to `offset`
   double largest_b = 0;  ///< likewise
   Growth growth;
+  std::size_t length = 0;
 };
 
 template <class T>

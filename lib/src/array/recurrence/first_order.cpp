@@ -1,6 +1,6 @@
 // A stretch takes x to gain·x + offset, and such maps compose, so a sweep gives each stretch the
 // value that precedes it. That value is rounded differently from the serial loop's, which matters
-// only if later steps magnify the difference and not the solution.
+// only if later steps magnify the difference and not the solution, or if the serial loop is exact.
 #include "array/recurrence/first_order.hpp"
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "array/recurrence/common.hpp"
+#include "array/recurrence/exact_runs.hpp"
 
 namespace xorcube::array {
 namespace {
@@ -74,6 +75,10 @@ class FirstOrderSweep final : public Sweep {
   /// Returns false, and writes nothing, if the ranks must take turns. Collective.
   bool solve(Cube& cube, T* x) {
     run_sweep(cube, *this, {}, std::nullopt);
+    // Complex floats are carried in double, which leaves digits to spare.
+    if constexpr (std::is_same_v<T, Carry<T>>) {
+      if (spoils_an_exact_run()) verdict_.raise(forbidden, 0);
+    }
     if (!may_regroup(cube, {&verdict_, 1})) return false;
     // The rounding in a product of complex coefficients can lean one way for a whole stretch. Once
     // the maps are exact at the present starts, it multiplies only their small errors.
@@ -108,6 +113,7 @@ class FirstOrderSweep final : public Sweep {
     for (std::size_t i = 0; i < loops_.stretches; ++i) {
       starts_[i] = static_cast<Carry<T>>(lead.offset);
       const Lead<T> through = lead.then(Lead<T>::of(stretches_[i]));
+      ends_[i] = static_cast<Carry<T>>(through.offset);
       judge(lead, stretches_[i], through);
       lead = through;
     }
@@ -119,6 +125,22 @@ class FirstOrderSweep final : public Sweep {
     const double length = static_cast<double>(steps_.count) / static_cast<double>(loops_.stretches);
     return std::ranges::any_of(std::span{stretches_}.first(loops_.stretches - 1),
                                [=](auto& each) { return std::abs(each.gain.times(length)) > 1; });
+  }
+
+  /// Where the serial loop may be exact, a stretch must end just as its map says.
+  bool spoils_an_exact_run() const
+    requires std::is_same_v<T, Carry<T>>
+  {
+    const bool exact_opening = runs_exactly(steps_.part(0, stretches_[0].length), starts_[0]);
+    std::optional<PerStretch<T>> true_ends;
+    for (std::size_t i = 0, first = 0; i < loops_.stretches; first += stretches_[i++].length) {
+      const Steps<T> stretch = steps_.part(first, stretches_[i].length);
+      if (!exact_opening && !ends_at_rest(stretch, ends_[i], stretch.count)) continue;
+      if (!true_ends) true_ends = loops_.solve(steps_, starts_, nullptr);
+      const T end = (*true_ends)[i];
+      if (end != ends_[i] && (exact_opening || ends_at_rest(stretch, end, 1))) return true;
+    }
+    return false;
   }
 
   void judge(const Lead<T>& before, const StretchSummary<T>& stretch, const Lead<T>& through) {
@@ -142,6 +164,7 @@ class FirstOrderSweep final : public Sweep {
   Carry<T> x0_;
   PerStretch<StretchSummary<T>> stretches_ = loops_.summarise(steps_);
   PerStretch<Carry<T>> starts_{};
+  PerStretch<Carry<T>> ends_{};  // as the maps give them
   Verdict verdict_;
 };
 

@@ -29,8 +29,9 @@ class SystemSweep final : public Sweep {
   }
 
   /// Finds the state before each stretch. Returns whether they may be used. Collective.
-  bool find_starts(Direction direction) {
+  bool find_starts(Stretches& stretches, Direction direction) {
     run_sweep(cube_, *this, {}, std::nullopt, direction);
+    if (disturbs_a_rest(stretches)) verdicts_[0].raise(forbidden, 0);
     return may_regroup(cube_, verdicts_);
   }
 
@@ -89,6 +90,22 @@ class SystemSweep final : public Sweep {
   }
 
  private:
+  /// Whether a map moves a number that has rested at its initial value, and that the serial loop
+  /// leaves there. That loop then gathers no rounding, but the map comes from a run that does.
+  bool disturbs_a_rest(Stretches& stretches) const {
+    constexpr double beyond_rounding = 0x1p-16;
+    const std::size_t size = initial_.size();
+    std::vector<double> ends;
+    for (std::size_t i = 0; i < starts().size(); ++i) {
+      const double rest = initial_[i % size];
+      const double moved = std::abs(seams_[i + size] - rest);
+      if (seams_[i] != rest || moved == 0 || moved > beyond_rounding * std::abs(rest)) continue;
+      if (ends.empty()) ends = stretches.ends(starts());
+      if (ends[i] == rest) return true;
+    }
+    return false;
+  }
+
   AffineMap unpack(const void* summary) const {
     return AffineMap::unpack(summary, shape_.order, 2 * shape_.channels);
   }
@@ -151,7 +168,7 @@ bool solve_regrouped(Cube& cube, const LinearSystem& system, const Signal& signa
   bool on_trust = !varies && cube.allreduce(apart, std::logical_and{});
   for (;; on_trust = false) {
     SystemSweep sweep{cube, system, stretches.summarise(on_trust), state};
-    if (!sweep.find_starts(signal.direction)) return false;
+    if (!sweep.find_starts(stretches, signal.direction)) return false;
     // The rounding in a product of varying matrices can lean one way for a whole stretch. Once the
     // maps are anchored, it multiplies only the small errors of the first starts.
     if (varies && cube.allreduce(sweep.remembers(), std::logical_or{})) {
