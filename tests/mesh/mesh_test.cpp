@@ -151,7 +151,9 @@ TEST_P(Meshes, IndexABlockFromItsOwnFirstCell) {
   for (int i = 0; i < halo.extent(0); ++i) {
     for (int j = 0; j < halo.extent(1); ++j) u[halo.index(i, j)] = value(i, j);
   }
-  halo.exchange(u);
+  Request request = halo.iexchange(u);
+  cube.barrier();
+  request.wait();
   for (int i = -2; i < halo.extent(0) + 2; ++i) {
     for (int j = -2; j < halo.extent(1) + 2; ++j) EXPECT_EQ(u[halo.index(i, j)], value(i, j));
   }

@@ -62,6 +62,14 @@ class XORCUBE_API Halo {
     run(detail::describe(detail::Operation::exchange, data, data, {}));
   }
 
+  /// The same without blocking. Until it has finished, the block's own cells may only be read, and
+  /// its halo not even that.
+  template <Output Data>
+    requires Borrowed<Data>
+  Request iexchange(Data&& data) {
+    return issue(detail::describe(detail::Operation::exchange, data, data, {}));
+  }
+
  private:
   struct Axis {
     std::ptrdiff_t extent = 0;
@@ -76,6 +84,7 @@ class XORCUBE_API Halo {
   [[noreturn]] void refuse_axis(int axis) const;
 
   void run(const detail::Call& call);
+  Request issue(const detail::Call& call);
 
   std::vector<Axis> axes_;
   std::ptrdiff_t origin_ = 0;

@@ -29,6 +29,7 @@ class [[nodiscard]] XORCUBE_API Request {
 
  private:
   friend class Cube;
+  friend class Halo;
   Request(std::shared_ptr<Engine> engine, std::unique_ptr<PendingCall> call);
   void settle() noexcept;
 

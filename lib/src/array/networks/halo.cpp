@@ -102,4 +102,8 @@ void Halo::refuse_axis(int axis) const {
 
 void Halo::run(const detail::Call& call) { engine_->run(call, recipe_.get()); }
 
+Request Halo::issue(const detail::Call& call) {
+  return {engine_, engine_->start(call, nullptr, recipe_.get())};
+}
+
 }  // namespace xorcube
