@@ -78,8 +78,13 @@ function(xorcube_skipped_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(file IN LISTS folders)
-  cmake_path(GET file PARENT_PATH folder)
-  add_subdirectory(${folder})
-endforeach()
+# Adds every folder beside the calling file that has tests.
+function(xorcube_test_folders)
+  file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(file IN LISTS folders)
+    cmake_path(GET file PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+xorcube_test_folders()

@@ -82,7 +82,7 @@ struct Link {
   bool operator==(const Link&) const = default;
 };
 
-/// The job that measured a profile. No choice depends on it.
+/// The job that measured a profile. Only `shared_cores` bears on any choice.
 struct Origin {
   std::string host;  ///< of rank 0
   std::string mpi_library;
