@@ -24,7 +24,7 @@ if ((WITH_FFTW)); then
 fi
 [[ $(ldd "$prefix/$LIBDIR/libxorcube.so") != *fftw* ]]
 
-[[ $(XORCUBE_REPORT=1 "$MPIEXEC" -n 2 env LD_PRELOAD="$prefix/$LIBDIR/libxorcube_mpi.so" with_cmake/consumer 2>&1) == *"xorcube preload"* ]]
+[[ $(XORCUBE_REPORT=1 "$MPIEXEC" -n 3 env LD_PRELOAD="$prefix/$LIBDIR/libxorcube_mpi.so" with_cmake/consumer 2>&1) == *"xorcube preload"* ]]
 
 if ((WITH_APPS)); then
   [[ $("$prefix/bin/xorcube" reduce counting.npy --op max) == 6 ]]
