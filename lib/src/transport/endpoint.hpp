@@ -88,6 +88,8 @@ class Endpoint {
   void spin_for_mail(const Peer& from, std::size_t length, int polls) const {
     const Slot& slot = next_slot(from);
     const std::uint32_t awaited = from.received + 1;
+    // Right after a send, a look tends to come too soon, and takes the line from its writer.
+    if (from.streak == 1 && polls > 1) hwy::Pause();
     while (--polls > 0) {
       // The rest of the slot travels beside its first line, not after it.
       for (std::size_t at = line; at < bytes_in_slot(length); at += line) {
@@ -165,7 +167,7 @@ class Endpoint {
     slot.length = length;
     slot.sequence.store(++to.sent, std::memory_order_release);
     const std::uint32_t ahead = ++to.streak > lookahead ? lookahead : 1;
-    if (to.sent - to.consumed + ahead <= slot_mask_) {
+    if (ahead == 1 || to.sent - to.consumed + ahead <= slot_mask_) {
       claim(&to.outbox[(to.sent + ahead - 1) & slot_mask_], bytes_in_slot(length));
     }
   }
