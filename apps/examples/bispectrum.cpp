@@ -22,7 +22,8 @@ std::vector<double> record(int seed) {
   std::vector<double> x;
   while (x.size() < 64 * segment) {
     const double phase1 = turn(random), phase2 = turn(random);
-    for (double t = 0; t < segment; ++t) {
+    for (std::size_t sample = 0; sample < segment; ++sample) {
+      const auto t = static_cast<double>(sample);
       const double a = std::cos(2 * std::numbers::pi * (f1 * t + phase1));
       const double b = std::cos(2 * std::numbers::pi * (f2 * t + phase2));
       x.push_back(a + b + a * b + turn(random));

@@ -69,8 +69,11 @@ void PairProbe::send(std::size_t bytes) {
 }
 
 void PairProbe::receive(std::size_t bytes) {
-  const std::array message{Message{peer_, 0, buffers_.out(bytes).size()}};
-  cube_.transfer(buffers_.in(0), {}, buffers_.out(bytes), message);
+  // A one-way message has one buffer on each rank. Two would outgrow the cache at half the length.
+  constexpr std::size_t longest_in_two_buffers = std::size_t{1} << 20;
+  const std::span room = bytes > longest_in_two_buffers ? buffers_.in(bytes) : buffers_.out(bytes);
+  const std::array message{Message{peer_, 0, room.size()}};
+  cube_.transfer(buffers_.in(0), {}, room, message);
 }
 
 double PairProbe::swap(double value) {

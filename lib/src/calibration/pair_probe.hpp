@@ -52,7 +52,7 @@ class Buffers {
   /// lacks the memory.
   Buffers(Cube& cube, std::size_t bytes);
 
-  std::span<const double> in(std::size_t bytes) const { return {in_.data(), count_of(bytes)}; }
+  std::span<double> in(std::size_t bytes) { return {in_.data(), count_of(bytes)}; }
   std::span<double> out(std::size_t bytes) { return {out_.data(), count_of(bytes)}; }
 
   /// A program sends what it has just computed. Unchanged data would still lie in the receiver's
