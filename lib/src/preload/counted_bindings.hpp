@@ -1,5 +1,5 @@
 // The C entry points that take a count. c_bindings.cpp includes this once for each type of count.
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(misc-definitions-in-headers)
 
 int XORCUBE_NAMED(MPI_Bcast)(void* data, XORCUBE_COUNT count, MPI_Datatype type, int root,
                              MPI_Comm comm) {
@@ -62,6 +62,6 @@ int XORCUBE_NAMED(MPI_Reduce_scatter_block)(const void* in, void* out, XORCUBE_C
   });
 }
 
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(misc-definitions-in-headers)
 #undef XORCUBE_COUNT
 #undef XORCUBE_NAMED
