@@ -220,6 +220,9 @@ TEST_F(InvalidArguments, GetTheLibrarysOwnErrorEvenOnOneRankAlone) {
   std::vector<double> out(in.size());
   double* const a = in.data();
   double* const b = out.data();
+  if (PMPI_Reduce(a, a, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_SELF) == MPI_SUCCESS) {
+    GTEST_SKIP() << "this MPI library checks no arguments";
+  }
   MPI_Datatype uncommitted = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(2, MPI_DOUBLE, &uncommitted);
   MPI_Comm unused = split(0);

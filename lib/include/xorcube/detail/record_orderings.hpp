@@ -113,7 +113,9 @@ class KeyOrdering : public RecordOrdering<T, LessByKey<KeyOf>>, public RadixLoop
 
   const RadixLoops* radix_loops() const override { return this; }
 
-  std::int64_t key(const void* element) const override { return this->less_.key_of(*typed(element)); }
+  std::int64_t key(const void* element) const override {
+    return this->less_.key_of(*typed(element));
+  }
 
   KeyRange range(const void* elements, std::size_t count) const override {
     using Limits = std::numeric_limits<std::int64_t>;

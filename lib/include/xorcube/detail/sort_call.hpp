@@ -103,7 +103,8 @@ struct LessBy {
     auto&& x = project(key, a);
     auto&& y = project(key, b);
     using Value = KeyValue<T, Key>;
-    if constexpr (std::floating_point<Value> && direction_of<Compare, Value> != SortDirection::other) {
+    if constexpr (std::floating_point<Value> &&
+                  direction_of<Compare, Value> != SortDirection::other) {
       if (std::isnan(y)) return !std::isnan(x);
     }
     return static_cast<bool>(std::invoke(compare, x, y));

@@ -11,9 +11,9 @@
 namespace xorcube::sorting {
 namespace {
 
-using detail::SortDirection;
 using detail::NumberOrder;
 using detail::Ordering;
+using detail::SortDirection;
 
 struct Itself {
   std::int64_t operator()(std::int64_t key) const { return key; }
