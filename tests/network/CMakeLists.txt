@@ -11,6 +11,7 @@ set(counts 1 500 20011)
 xorcube_network_test(2+2 2+2 $<TARGET_FILE:test_nodes> 2 ${counts})
 xorcube_network_test(3+1+2 3+1+2 $<TARGET_FILE:test_nodes> 3 ${counts})
 xorcube_network_test(round-robin 3+1+2 --map-by node $<TARGET_FILE:test_nodes> 3 ${counts})
+xorcube_network_test(preload 2+1+2 $<TARGET_FILE:test_preload>)
 
 if(XORCUBE_BUILD_APPS)
   # These run in real time. The link carries 125 MB/s, and anything from 60 to 159 passes.
