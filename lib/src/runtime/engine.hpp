@@ -58,7 +58,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   bool test(const PendingCall& call);
   void wait(const PendingCall& call);
 
-  // These two are for a cube that has no call pending, and is about to be laid aside.
+  // These two are for a cube that has no call pending.
   bool has_failed() const { return driver_.has_failed(); }
   void release_scratch() { driver_.release_scratch(); }
 
